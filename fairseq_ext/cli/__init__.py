@@ -1,0 +1,1 @@
+"""The `fairseq-ext` command: one thin file a subcommand, which imports late."""

@@ -1,0 +1,25 @@
+"""Flags that several subcommands have."""
+
+import argparse
+
+
+def positive(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number above 0")
+    return int(text)
+
+
+def add_encoding(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--encoding", default="utf-8", help="of the input (default: utf-8)")
+
+
+def add_beam(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--beam", type=positive, default=5, metavar="N", help="(default: 5)")
+
+
+def count(text: str) -> int:
+    return 0 if text == "0" else positive(text)
+
+
+def comma_separated(text: str) -> list[str]:
+    return [part.strip() for part in text.split(",")]

@@ -1,0 +1,63 @@
+import argparse
+import importlib
+import os
+import sys
+from collections.abc import Sequence
+
+from fairseq_ext import __version__
+from fairseq_ext.errors import UserError, report
+
+# Each is a module here, with `add_arguments` and `run`.
+_COMMANDS = {
+    "recipe": "run a whole experiment, from text to a translator and its report",
+    "import": "turn spreadsheets, translation memories and catalogues into a corpus folder",
+    "prepare": "clean, tokenise, convert, segment and binarise corpora for fairseq-train",
+    "user-dir": "print the value for fairseq's --user-dir",
+    "pack": "make a movable model folder from checkpoints",
+    "translate": "translate raw text, or a column of a spreadsheet",
+    "score": "BLEU and chrF against a reference",
+    "evaluate": "translate and score every test set of prepared data",
+    "report": "write the page that sums up an experiment",
+    "text": "clean text and convert its script, as a filter",
+    "language": "show what is known of a language",
+}
+
+
+def build_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="fairseq-ext",
+        description="Build a translator for a low-resource language by borrowing from relatives.",
+    )
+    parser.add_argument("--version", action="version", version=f"fairseq-ext {__version__}")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    for name, summary in _COMMANDS.items():
+        module_name = "import_" if name == "import" else name.replace("-", "_")
+        module = importlib.import_module(f"fairseq_ext.cli.{module_name}")
+        command = commands.add_parser(
+            name, help=summary, description=summary[0].upper() + summary[1:] + "."
+        )
+        module.add_arguments(command)
+        command.set_defaults(run=module.run)
+    return parser
+
+
+def run_command(parser: argparse.ArgumentParser, argv: Sequence[str] | None) -> int:
+    args = parser.parse_args(argv)
+    # Text is UTF-8 whatever the locale, and a path prints as the bytes that it is.
+    sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")  # type: ignore[union-attr]
+    try:
+        args.run(args)
+        sys.stdout.flush()
+    except BrokenPipeError:  # such as `| head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    except (UserError, OSError) as error:
+        report(error)
+        return 1
+    except KeyboardInterrupt:
+        return 130
+    return 0
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    return run_command(build_parser(), argv)

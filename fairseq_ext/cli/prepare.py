@@ -1,0 +1,80 @@
+import argparse
+import dataclasses
+from pathlib import Path
+
+from fairseq_ext.cli.arguments import add_encoding, positive
+
+
+def _target_vocab(text: str) -> str:
+    return text if text == "shared" else str(positive(text))
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("corpora", nargs="+", type=Path, metavar="CORPUS")
+    parser.add_argument("--pairs", required=True, help="such as kk-en,tr-en; yours first")
+    parser.add_argument("--out", required=True, type=Path, metavar="DATA")
+    parser.add_argument(
+        "--script",
+        choices=["auto", "original", "roman", "devanagari"],
+        default="auto",
+        help="auto gives relatives in different scripts a common one",
+    )
+    parser.add_argument(
+        "--units",
+        choices=["joint-bpe", "separate-bpe", "words"],
+        default="joint-bpe",
+        help="of the source languages (default: joint-bpe)",
+    )
+    parser.add_argument(
+        "--vocab-size",
+        type=positive,
+        metavar="N",
+        help="source units in all (default: follows the amount of text)",
+    )
+    parser.add_argument(
+        "--target-vocab",
+        type=_target_vocab,
+        metavar="shared|N",
+        help="share the sources' BPE (the default with joint-bpe), or learn one of N units",
+    )
+    parser.add_argument(
+        "--max-words",
+        type=positive,
+        default=250,
+        metavar="N",
+        help="drop longer training pairs (default: 250)",
+    )
+    parser.add_argument(
+        "--keep-noisy",
+        action="store_true",
+        help="keep duplicate, untranslated, wrong-script and unbalanced pairs",
+    )
+    add_encoding(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    from fairseq_ext.corpus.preparing.options import Options
+    from fairseq_ext.corpus.preparing.prepare import DROPPED, prepare
+    from fairseq_ext.text.languages import parse_pairs
+
+    options = Options(
+        **{each.name: getattr(args, each.name) for each in dataclasses.fields(Options)}
+    )
+    manifest, codec = prepare(args.corpora, parse_pairs(args.pairs), args.out, options)
+    for pair, facts in manifest.pairs.items():
+        lines = facts.lines
+        dropped = ", ".join(
+            f"{count:,} {reason}" for reason, count in sorted(facts.dropped.items())
+        )
+        print(
+            f"{pair}: kept {lines['train']:,} training pairs, {lines['dev']:,} dev, "
+            f"{lines['test']:,} test; dropped {dropped or 'none'}"
+        )
+    for (side, code), pipeline in codec.pipelines.items():
+        if pipeline.settings.conversion != "original":
+            print(f"{side} {code}: {pipeline.settings.script} to {pipeline.settings.conversion}")
+    source, target = (len(vocabulary.symbols) for vocabulary in codec.vocabularies.values())
+    sizes = (
+        f"{source:,} shared" if codec.shares_vocabulary else f"{source:,} source, {target:,} target"
+    )
+    print(f"vocabulary: {sizes}; dropped pairs are in {args.out / DROPPED}")

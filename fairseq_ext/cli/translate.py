@@ -1,0 +1,60 @@
+import argparse
+import functools
+import sys
+from pathlib import Path
+
+from fairseq_ext.cli.arguments import add_beam, add_encoding, comma_separated
+from fairseq_ext.errors import UserError
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("model", type=Path, metavar="MODEL")
+    parser.add_argument("file", nargs="?", type=Path, metavar="FILE", help="the same as --input")
+    parser.add_argument("-s", "--source", metavar="LANG", help="(default: of the first pair)")
+    parser.add_argument("-t", "--target", metavar="LANG")
+    parser.add_argument(
+        "-i", "--input", type=Path, metavar="FILE", help="text, CSV, TSV or xlsx (default: a pipe)"
+    )
+    parser.add_argument(
+        "-o", "--output", "--out", type=Path, metavar="FILE", help="a new file (default: a pipe)"
+    )
+    parser.add_argument(
+        "--columns",
+        type=comma_separated,
+        default=[],
+        metavar="SOURCE[,TARGET]",
+        help="of a table, as headings or numbers (default: found by language)",
+    )
+    parser.add_argument("--device", help="cpu, cuda or cuda:N (default: a GPU if there is one)")
+    add_beam(parser)
+    add_encoding(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    from fairseq_ext.corpus.lines import suffix_of
+    from fairseq_ext.corpus.outputs import refuse_existing, write_new_text
+    from fairseq_ext.corpus.streams import read_batches
+    from fairseq_ext.corpus.tables import DELIMITED, WORKBOOKS
+    from fairseq_ext.decoding.translator import Translator
+
+    path = args.input or args.file
+    is_table = path is not None and suffix_of(path) in (*DELIMITED, *WORKBOOKS)
+    if is_table and not args.output:
+        raise UserError(f"{path} is a table, which is filled in a copy. Name that with --output.")
+    if args.columns and not is_table:
+        raise UserError("--columns needs a table. Give a .csv, .tsv or .xlsx file with --input.")
+    if args.output:
+        refuse_existing(args.output)
+    translator = Translator.load(args.model, args.device)
+    pair = translator.pair(args.source, args.target)
+    translate = functools.partial(
+        translator.translate, source=pair.source, target=pair.target, beam=args.beam
+    )
+    if is_table:
+        from fairseq_ext.corpus.tables.filling import Filler
+
+        filler = Filler(pair, args.columns, translate)
+        filler.fill(path, args.output, args.encoding)
+        print(f"{args.output}: filled {filler.filled:,} empty cells", file=sys.stderr)
+    else:
+        write_new_text(args.output, map(translate, read_batches(path, args.encoding)))

@@ -1,0 +1,77 @@
+"""Every workaround for a version of fairseq or torch, each with its reason."""
+
+import argparse
+import functools
+import os
+import warnings
+from collections import OrderedDict
+from collections.abc import Callable
+from typing import Any
+from unittest import mock
+
+import torch
+
+from fairseq_ext.errors import UserError
+
+# fairseq keeps its command line in checkpoints. This class holds data and runs nothing.
+torch.serialization.add_safe_globals([argparse.Namespace])
+
+
+def has_bf16(device: torch.device) -> bool:
+    """Whether bf16 runs on instructions of its own. Emulated, it is five times slower."""
+    if device.type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    if hasattr(torch.cpu, "get_capabilities"):  # from torch 2.13
+        capabilities = torch.cpu.get_capabilities()
+        return any(capabilities.get(name) for name in ("avx512_bf16", "amx_bf16"))
+    return bool(torch.cpu._is_avx512_bf16_supported())
+
+
+def _existing(path: Any) -> Any:
+    if not os.path.isfile(path):
+        raise UserError(f"{path}: no such checkpoint. Check the path.")
+    return path
+
+
+def load_safely(load: Callable[..., Any], path: Any, *args: Any, **kwargs: Any) -> Any:
+    """Call a checkpoint loader so that it runs no code, even if it asks torch to allow that.
+
+    fairseq's main branch passes weights_only=False.
+    """
+    _existing(path)
+    with mock.patch.dict(os.environ, TORCH_FORCE_WEIGHTS_ONLY_LOAD="1"):
+        os.environ.pop("TORCH_FORCE_NO_WEIGHTS_ONLY_LOAD", None)
+        try:
+            return load(path, *args, **kwargs)
+        except Exception as error:  # a damaged pickle raises nearly anything
+            raise UserError(
+                f"{path} cannot be loaded ({type(error).__name__}): it is cut short, is not a "
+                "checkpoint, or holds code, which is never run. Use another copy or checkpoint."
+            ) from None
+
+
+def patch_fairseq() -> None:
+    from fairseq import checkpoint_utils
+
+    stock = checkpoint_utils.load_checkpoint_to_cpu
+
+    @functools.wraps(stock)
+    def load(path: Any, *args: Any, **kwargs: Any) -> Any:
+        state = load_safely(stock, path, *args, **kwargs)
+        # fairseq does not tell a model which file its weights came from, and errors should.
+        state["model"] = OrderedDict(state["model"])
+        state["model"].path = str(path)
+        return state
+
+    checkpoint_utils.load_checkpoint_to_cpu = load
+
+    # fairseq reports a missing checkpoint by a traceback, before it reaches the loader.
+    locate = checkpoint_utils.get_maybe_sharded_checkpoint_filename
+
+    def locate_or_refuse(*args: Any, **kwargs: Any) -> Any:
+        return _existing(locate(*args, **kwargs))
+
+    checkpoint_utils.get_maybe_sharded_checkpoint_filename = locate_or_refuse
+    # fairseq always asks for pinned memory, and uses a spelling of hydra's that hydra warns of.
+    warnings.filterwarnings("ignore", message=".*pin_memory.*no accelerator")
+    warnings.filterwarnings("ignore", module=r"hydra\.")

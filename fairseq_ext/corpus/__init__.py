@@ -1,0 +1,1 @@
+"""Files: reading, importing, filtering, preparing, manifests."""

@@ -1,0 +1,96 @@
+"""Which importer reads each path, and which pairs it finds there."""
+
+import itertools
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from fairseq_ext.corpus.folders import SPLITS, Corpus
+from fairseq_ext.corpus.importing import from_aligned, from_catalogues, from_tables, from_xml
+from fairseq_ext.corpus.importing.found import Found, Options
+from fairseq_ext.corpus.lines import read_lines, suffix_of
+from fairseq_ext.corpus.tables.headings import Undecided
+from fairseq_ext.errors import UserError
+from fairseq_ext.text.languages import Pair, mentioned
+
+_READERS = {
+    **dict.fromkeys(from_tables.SUFFIXES, from_tables.read_table),
+    **dict.fromkeys(from_xml.SUFFIXES, from_xml.read_xml),
+    **dict.fromkeys(from_catalogues.SUFFIXES, from_catalogues.read_catalogue),
+}
+_OTHER_SPREADSHEETS = (".xls", ".ods", ".numbers")
+
+Discovery = tuple[Path, Pair, Found]
+
+
+def discover(paths: Sequence[Path], pairs: Sequence[Pair], options: Options) -> Iterator[Discovery]:
+    plain = []
+    for path in dict.fromkeys(paths):
+        if not path.exists():
+            raise UserError(f"{path}: no such file or folder. Check the path.")
+        if suffix_of(path) in _OTHER_SPREADSHEETS:
+            raise UserError(
+                f"{path}: this kind of spreadsheet is not read. Save it as xlsx or CSV."
+            )
+        if path.is_dir():
+            yield from _in_folder(path, pairs, options)
+        elif suffix_of(path) in _READERS:
+            yield from _in_file(path, pairs, options)
+        else:
+            plain.append(path)
+
+    matched, left = from_aligned.match_files(plain, pairs)
+    for pair, source, target in matched:
+        yield source, pair, from_aligned.read_files(pair, source, target, options.encoding)
+    if all(_has_tabs(path, options.encoding) for path in left):
+        for path in left:
+            yield from _in_file(path, pairs, options)
+    else:
+        yield left[0], pairs[0], from_aligned.read_unnamed(left, pairs, options.encoding)
+
+
+def _has_tabs(path: Path, encoding: str) -> bool:
+    """Spreadsheets save TSV as .txt."""
+    lines = list(itertools.islice(filter(str.strip, read_lines(path, encoding)), 100))
+    return 2 * sum("\t" in line for line in lines) > len(lines)
+
+
+def _in_folder(folder: Path, pairs: Sequence[Pair], options: Options) -> Iterator[Discovery]:
+    corpus = Corpus(folder)
+    found = [
+        (split, p, files) for split in SPLITS for p in pairs if (files := corpus.files(split, p))
+    ]
+    for split, pair, files in found:
+        yield files[0], pair, from_aligned.read_files(pair, *files, options.encoding, split)
+    if not found:
+        # Hidden files and those that start with ~ are programs' locks and copies.
+        inside = [path for path in sorted(folder.rglob("[!.~]*")) if suffix_of(path) in _READERS]
+        if not inside:
+            raise UserError(
+                f"{folder} has no text for {', '.join(map(str, pairs))}. Name the files in it, or "
+                f"call them train.{pairs[0]}.{pairs[0].source} and train.{pairs[0]}.{pairs[0].target}."
+            )
+        for path in inside:
+            yield from _in_file(path, pairs, options)
+
+
+def _in_file(path: Path, pairs: Sequence[Pair], options: Options) -> Iterator[Discovery]:
+    reader = _READERS.get(suffix_of(path), from_tables.read_table)
+    found, refusals = {}, []
+    for pair in pairs:
+        try:
+            found[pair] = reader(path, pair, options)
+        except Undecided as refusal:
+            refusals.append(refusal)
+    if not found:
+        raise refusals[0]
+    found = {pair: each for pair, each in found.items() if not each.guessed} or found
+    if all(each.guessed for each in found.values()) and len(set(map(frozenset, found))) > 1:
+        named = {*mentioned(path.name), "en"}
+        fitting = {pair: each for pair, each in found.items() if named >= set(pair)}
+        if len(set(map(frozenset, fitting))) != 1:
+            raise UserError(
+                f"{path} does not name its languages, and could be {' or '.join(map(str, found))}. "
+                "Put the pair in its name, or run `fairseq-ext import` on it with one --pair."
+            )
+        found = fitting
+    yield from ((path, pair, each) for pair, each in found.items())

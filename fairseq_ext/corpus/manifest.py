@@ -1,0 +1,90 @@
+"""What a folder of prepared data or a model folder holds, and where."""
+
+import json
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+from fairseq_ext.corpus.folders import file_name
+from fairseq_ext.errors import UserError
+from fairseq_ext.text.codec import Codec
+from fairseq_ext.text.languages import Pair, language
+
+FORMAT = 1
+_NAME = "manifest.json"
+
+
+@dataclass
+class PairFacts:
+    lines: dict[str, int] = field(default_factory=dict)  # kept, by split
+    dropped: dict[str, int] = field(default_factory=dict)  # training pairs, by reason
+    # In units of the training text:
+    tokens: int = 0  # on the target side
+    usual_length: int = 0  # 95% of sources are no longer
+    longest_length: int = 0  # nor are 99.9%
+    length_ratio: float = 1.0  # target over source
+
+
+@dataclass
+class Manifest:
+    pairs: dict[Pair, PairFacts]  # the first is the one that the user cares about
+    settings: dict[str, Any]
+    members: list[dict[str, Any]] = field(default_factory=list)  # of a model: one a checkpoint
+
+    def save(self, folder: Path) -> None:
+        content = {
+            "format": FORMAT,
+            "pairs": {str(pair): asdict(facts) for pair, facts in self.pairs.items()},
+            "settings": self.settings,
+            "members": self.members,
+        }
+        (folder / _NAME).write_text(json.dumps(content, indent=1) + "\n", encoding="utf-8")
+
+    def choose_pair(self, source: str | None, target: str | None, folder: Path) -> Pair:
+        """The first pair that fits the languages given."""
+        wanted = [language(code).code if code else None for code in (source, target)]
+        for pair in self.pairs:
+            if all(code in (None, own) for code, own in zip(wanted, pair, strict=True)):
+                return pair
+        asked = "-".join(code or "any" for code in wanted)
+        raise UserError(
+            f"{folder} has no {asked} pair. It has {', '.join(map(str, self.pairs))}: "
+            f"choose one of those, or train with {asked} in --pairs."
+        )
+
+
+def open_folder(folder: Path) -> tuple[Manifest, Codec]:
+    if not (folder / _NAME).is_file():
+        raise UserError(
+            f"{folder} is neither prepared data nor a model: it has no {_NAME}. Give a folder "
+            "made by `fairseq-ext prepare` or `fairseq-ext pack` (a recipe's is EXP/model)."
+        )
+    try:
+        saved = json.loads((folder / _NAME).read_bytes())
+        if saved["format"] > FORMAT:
+            raise UserError(
+                f"{folder} has format version {saved['format']}, and this fairseq-ext reads up to "
+                f"version {FORMAT}. Upgrade fairseq-ext."
+            )
+        pairs = {Pair(*name.split("-")): PairFacts(**f) for name, f in saved["pairs"].items()}
+        return Manifest(pairs, saved["settings"], saved["members"]), Codec.load(folder)
+    except (OSError, ValueError, LookupError, TypeError, RuntimeError) as error:
+        raise UserError(f"{folder} is damaged ({error!r}). Copy it again, or remake it.") from None
+
+
+def ids_path(folder: Path, split: str, pair: Pair, code: str) -> Path:
+    return folder / "ids" / file_name(split, pair, code)
+
+
+def words_path(folder: Path, split: str, pair: Pair, code: str) -> Path:
+    """Tokenised, truecased and converted, but not cut into subwords."""
+    return folder / "words" / file_name(split, pair, code)
+
+
+def raw_path(folder: Path, split: str, pair: Pair, code: str) -> Path:
+    """Dev and test text as the user gave it."""
+    return folder / "raw" / file_name(split, pair, code)
+
+
+def weights_path(folder: Path, member: int) -> Path:
+    return folder / ("model.pt" if member == 0 else f"model{member + 1}.pt")

@@ -1,0 +1,66 @@
+"""Results appear whole or not at all, and never in place of an earlier one."""
+
+import contextlib
+import os
+import shutil
+import sys
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import TextIO
+
+from xopen import xopen
+
+from fairseq_ext.errors import UserError
+
+
+def refuse_existing(path: Path) -> None:
+    if path.exists() and not (path.is_dir() and not any(path.iterdir())):
+        raise UserError(f"{path} exists already. Give another output path, or remove it first.")
+
+
+@contextlib.contextmanager
+def new_file(path: Path) -> Iterator[Path]:
+    """A path to write to, which becomes `path` when the block ends without an error."""
+    refuse_existing(path)
+    path = path.resolve()
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{os.getpid()}.partial.{path.name}")
+    try:
+        yield draft
+        refuse_existing(path)
+        draft.replace(path)
+    finally:
+        if draft.is_dir():
+            shutil.rmtree(draft)
+        draft.unlink(missing_ok=True)
+
+
+@contextlib.contextmanager
+def new_folder(path: Path) -> Iterator[Path]:
+    with new_file(path) as draft:
+        draft.mkdir()
+        yield draft
+
+
+def open_text(path: Path, mode: str = "w") -> TextIO:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    return open(path, mode, encoding="utf-8", newline="\n")  # type: ignore[return-value]
+
+
+def write_lines(path: Path, lines: Iterable[str], mode: str = "w") -> None:
+    with open_text(path, mode) as stream:
+        stream.writelines(line + "\n" for line in lines)
+
+
+def write_new_text(path: Path | None, batches: Iterable[Iterable[str]]) -> None:
+    """To a new file, compressed if its name says so, or batch by batch to standard output."""
+    with contextlib.ExitStack() as stack:
+        stream = sys.stdout
+        if path is not None:
+            draft = stack.enter_context(new_file(path))
+            stream = stack.enter_context(
+                xopen(draft, "wt", encoding="utf-8", newline="\n", threads=0)
+            )
+        for lines in batches:
+            stream.writelines(line + "\n" for line in lines)
+            stream.flush()

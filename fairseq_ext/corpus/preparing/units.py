@@ -1,0 +1,75 @@
+"""Choose and learn the vocabularies."""
+
+import math
+from collections import Counter
+from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
+
+from fairseq_ext.corpus.preparing.options import Options
+from fairseq_ext.corpus.preparing.respelling import WordCounts
+from fairseq_ext.text.marks import SLOTS
+from fairseq_ext.text.pipeline import Side
+from fairseq_ext.text.subwords import Bpe, learn_bpe
+from fairseq_ext.text.vocabulary import Vocabulary
+
+_MOST_WORDS = 64_000
+_EXAMPLES_OF_A_SLOT = 25
+# BPE's time and memory follow the number of distinct words, and the rarest decide no merge.
+_MOST_WORDS_FOR_BPE = 500_000
+
+
+def size_for(words: int) -> int:
+    """4,000 units for 330,000 words, growing as the square root, within 1,000 and 32,000."""
+    return min(max(int(round(7 * math.sqrt(words), -2)), 1000), 32_000)
+
+
+def taught_slots(counts: WordCounts) -> int:
+    """How many slot symbols, from the first, are frequent enough for a model to learn to copy."""
+    sources = [words for (side, _), words in counts.items() if side == "source"]
+    return sum(sum(words[slot] for words in sources) >= _EXAMPLES_OF_A_SLOT for slot in SLOTS)
+
+
+def _merged(counters: Iterable[Counter[str]]) -> Counter[str]:
+    total: Counter[str] = Counter()
+    for counter in counters:
+        total.update(counter)
+    return total
+
+
+def _learn(words: Counter[str], size: int | None) -> Bpe:
+    size = size or size_for(words.total())
+    if len(words) > _MOST_WORDS_FOR_BPE:
+        words = Counter(dict(words.most_common(_MOST_WORDS_FOR_BPE)))
+    return Bpe(learn_bpe(words, size))
+
+
+def learn_vocabularies(counts: WordCounts, options: Options) -> dict[Side, Vocabulary]:
+    sources = {code: words for (side, code), words in counts.items() if side == "source"}
+    targets = {code: words for (side, code), words in counts.items() if side == "target"}
+    size = options.vocab_size
+    if options.target_vocab == "shared" or (
+        not options.target_vocab and options.units == "joint-bpe"
+    ):
+        bpe = _learn(_merged(counts.values()), size)
+        return {
+            "source": Vocabulary.build(dict.fromkeys(sources, bpe), [], targets),
+            "target": Vocabulary.build(dict.fromkeys(targets, bpe), [], targets),
+        }
+
+    # sentencepiece lets go of the interpreter while it learns.
+    with ThreadPoolExecutor() as threads:
+        own_size = int(options.target_vocab) if options.target_vocab else None
+        target_bpe = threads.submit(_learn, _merged(targets.values()), own_size)
+        models, words = {}, []
+        if options.units == "joint-bpe":
+            models = dict.fromkeys(sources, _learn(_merged(sources.values()), size))
+        elif options.units == "separate-bpe":
+            each = size and max(size // len(sources), 1)  # the size is a total
+            learned = threads.map(lambda own: _learn(own, each), sources.values())
+            models = dict(zip(sources, learned, strict=True))
+        else:
+            words = [word for word, _ in _merged(sources.values()).most_common(size or _MOST_WORDS)]
+        return {
+            "source": Vocabulary.build(models, words, targets),
+            "target": Vocabulary.build(dict.fromkeys(targets, target_bpe.result()), [], []),
+        }

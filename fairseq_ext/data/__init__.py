@@ -1,0 +1,1 @@
+"""fairseq datasets and dictionaries over prepared data."""

@@ -1,0 +1,43 @@
+"""Our vocabularies and text pipeline, in the forms that fairseq's commands call."""
+
+from typing import Any
+
+from fairseq.data import Dictionary
+
+from fairseq_ext.text import marks
+from fairseq_ext.text.pipeline import Pipeline
+from fairseq_ext.text.subwords import join_pieces
+from fairseq_ext.text.vocabulary import SPECIALS, Vocabulary
+
+
+class TargetDictionary(Dictionary):
+    def __init__(self, vocabulary: Vocabulary) -> None:
+        super().__init__()
+        for symbol in vocabulary.symbols[len(SPECIALS) :]:
+            self.add_symbol(symbol)
+
+
+class _AsRead(str):
+    """A source. fairseq passes it through the target's decoder, which must leave it alone."""
+
+
+class SourceDictionary(TargetDictionary):
+    def string(self, *args: Any, **kwargs: Any) -> str:
+        return _AsRead(super().string(*args, **kwargs))
+
+
+class Detokeniser:
+    """Stands where fairseq expects a tokeniser, and turns its H- lines into D- lines."""
+
+    def __init__(self, pipeline: Pipeline) -> None:
+        self._pipeline = pipeline
+
+    def encode(self, line: str) -> str:
+        return line
+
+    def decode(self, line: str) -> str:
+        if isinstance(line, _AsRead):
+            return line
+        if marks.WORD_START in line:  # else --remove-bpe has joined the pieces
+            line = join_pieces(line.split(" "))
+        return marks.unescape(self._pipeline.decode(line))

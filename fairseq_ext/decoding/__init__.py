@@ -1,0 +1,1 @@
+"""Search, ensembles, the model folder and the translator. None of it loads fairseq."""

@@ -1,0 +1,79 @@
+"""A model folder: the codec, the weights without optimiser state, and a manifest."""
+
+import functools
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from fairseq_ext.compat import load_safely
+from fairseq_ext.corpus.manifest import Manifest, open_folder, weights_path
+from fairseq_ext.corpus.outputs import new_folder
+from fairseq_ext.decoding.bounds import symbols_of
+from fairseq_ext.errors import UserError
+from fairseq_ext.modules.network import Network
+from fairseq_ext.modules.shape import TransformerShape
+from fairseq_ext.modules.transformer import LangTransformer
+from fairseq_ext.text.codec import Codec
+
+_PREFIX = "network."
+
+
+def load_network(path: Path, codec: Codec) -> tuple[Network, dict[str, Any]]:
+    """The network of a checkpoint, ready to translate, and the checkpoint."""
+    state = load_safely(functools.partial(torch.load, map_location="cpu"), path)
+    weights = state.get("model", {}) if isinstance(state, dict) else {}
+    if f"{_PREFIX}fingerprint" not in weights:
+        raise UserError(
+            f"{path} is not a fairseq-ext checkpoint. Train with --task multilingual_concat."
+        )
+    network = LangTransformer(TransformerShape.of(state["cfg"]["model"]), symbols_of(codec))
+    network.refuse_other_vocabulary(weights[f"{_PREFIX}fingerprint"], path)
+    network.load_state_dict({name.removeprefix(_PREFIX): value for name, value in weights.items()})
+    return network.eval(), state
+
+
+def pack(data: Path, checkpoints: Sequence[Path], out: Path) -> Manifest:
+    manifest, codec = open_folder(data)
+    manifest.members = []
+    with new_folder(out) as folder:
+        for number, path in enumerate(checkpoints):
+            network, state = load_network(path, codec)
+            # An ensemble serves the pairs that every member was trained on.
+            trained = state["task_state"]["pairs"]
+            by_name = {str(pair): pair for pair in manifest.pairs}
+            manifest.pairs = {
+                by_name[n]: manifest.pairs[by_name[n]] for n in trained if n in by_name
+            }
+            if not manifest.pairs:
+                raise UserError(
+                    f"{path} shares no pair with the checkpoints before it. Leave it out."
+                )
+            torch.save(_stripped(state, network), weights_path(folder, number))
+            manifest.members.append(
+                {
+                    "architecture": state["cfg"]["model"]["_name"],
+                    "parameters": sum(parameter.numel() for parameter in network.parameters()),
+                    "updates": state["optimizer_history"][-1]["num_updates"],
+                }
+            )
+        codec.save(folder)
+        manifest.save(folder)
+    return manifest
+
+
+def _stripped(state: dict[str, Any], network: Network) -> dict[str, Any]:
+    """The least that fairseq's own loader accepts, with none of the trainer's paths."""
+    cfg, last = state["cfg"], state["optimizer_history"][-1]
+    return {
+        "cfg": {
+            "model": cfg["model"],
+            "criterion": cfg["criterion"] if isinstance(cfg["criterion"], dict) else None,
+            "task": {**cfg["task"], "data": "."},
+        },
+        "model": network.state_dict(prefix=_PREFIX),
+        "task_state": state["task_state"],
+        "optimizer_history": [{**last, "lr_scheduler_state": {}}],
+        "extra_state": {"train_iterator": {"epoch": 1}},
+    }

@@ -1,0 +1,1 @@
+"""Our networks as fairseq models, and their presets."""

@@ -1,0 +1,1 @@
+"""The task `multilingual_concat`: configuration and wiring."""

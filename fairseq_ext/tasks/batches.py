@@ -1,0 +1,69 @@
+"""The task's flags, turned into the training batches of each epoch."""
+
+import functools
+import logging
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from fairseq.data.iterators import EpochBatchIterator
+
+from fairseq_ext.data.dataset import PairsDataset
+from fairseq_ext.data.sampling import Epochs, Finish, shares
+from fairseq_ext.errors import UserError
+from fairseq_ext.tasks.config import MultilingualConcatConfig, sampling_of
+
+logger = logging.getLogger(__name__)
+
+
+class TrainingBatches:
+    def __init__(self, cfg: MultilingualConcatConfig, dataset: PairsDataset) -> None:
+        self.dataset = dataset
+        self._cfg = cfg
+        self._epochs: Epochs | None = None
+
+    def iterator(self, request: Mapping[str, Any]) -> EpochBatchIterator:
+        """`request` has the arguments of fairseq's `get_batch_iterator`."""
+        self._epochs = self._epochs or self._plan(request)
+        return EpochBatchIterator(
+            self.dataset,
+            self.dataset.collater,
+            self._epochs.batches(request["epoch"]),
+            disable_shuffling=True,  # the finish must stay last
+            buffer_size=request["data_buffer_size"],
+            **{
+                name: request[name]
+                for name in ("seed", "num_shards", "shard_id", "num_workers", "epoch")
+            },
+        )
+
+    def _plan(self, request: Mapping[str, Any]) -> Epochs:
+        cfg, dataset = self._cfg, self.dataset
+        usable = (dataset.source_lengths <= cfg.max_source_positions) & (
+            dataset.target_lengths <= cfg.max_target_positions
+        )
+        bounds = zip(dataset.offsets, dataset.offsets[1:], strict=False)
+        pools = [start + np.flatnonzero(usable[start:end]) for start, end in bounds]
+        for part, pool in zip(dataset.parts, pools, strict=True):
+            if not len(pool):
+                raise UserError(
+                    f"every training pair of {part.pair} is too long. "
+                    "Raise --max-source-positions and --max-target-positions."
+                )
+        pair_shares = shares(list(map(len, pools)), *sampling_of(cfg, len(pools)))
+        for part, pool, share in zip(dataset.parts, pools, pair_shares, strict=True):
+            logger.info(
+                "%s: %d of %d pairs, %.1f%% of each epoch",
+                *(part.pair, len(pool), len(part.source), 100 * share),
+            )
+        batcher = functools.partial(
+            dataset.batch_by_size,
+            max_tokens=request["max_tokens"],
+            max_sentences=request["max_sentences"],
+            required_batch_size_multiple=request["required_batch_size_multiple"],
+        )
+        finish = None
+        if cfg.finish_share:
+            first_update = round((1 - cfg.finish_share) * cfg.max_update)
+            finish = Finish(first_update, cfg.update_freq[0] * request["num_shards"])
+        return Epochs(pools, pair_shares, dataset.sizes, batcher, request["seed"], finish)

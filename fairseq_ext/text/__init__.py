@@ -1,0 +1,1 @@
+"""Strings: languages, cleaning, tokenising, casing, scripts, subwords, the saved pipeline."""

@@ -1,0 +1,1 @@
+"""The criterion, optimiser, schedule, arithmetic and validation scores."""

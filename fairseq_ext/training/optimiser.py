@@ -1,0 +1,44 @@
+"""`--optimizer muon`."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any, List  # noqa: UP035  fairseq reads these annotations as text
+
+import torch
+from fairseq.dataclass import FairseqDataclass
+from fairseq.optim import FairseqOptimizer
+from omegaconf import II
+
+from fairseq_ext.compat import has_bf16
+from fairseq_ext.errors import UserError
+from fairseq_ext.models.adapter import HIDDEN
+from fairseq_ext.modules.muon import Muon
+
+
+@dataclass
+class MuonConfig(FairseqDataclass):
+    weight_decay: float = field(default=0.1, metadata={"help": "decoupled, on matrices only"})
+    muon_momentum: float = field(default=0.95, metadata={"help": "Nesterov momentum"})
+    lr: List[float] = II("optimization.lr")  # noqa: UP006
+
+
+class FairseqMuon(FairseqOptimizer):
+    def __init__(self, cfg: MuonConfig, params: Iterable[torch.Tensor]) -> None:
+        super().__init__(cfg)
+        hidden, rest = [], []
+        for parameter in params:
+            (hidden if getattr(parameter, "param_group", None) == HIDDEN else rest).append(
+                parameter
+            )
+        if not hidden:
+            raise UserError(
+                "--optimizer muon needs one of fairseq-ext's architectures, and with --fp16 also "
+                "--fp16-no-flatten-grads."
+            )
+        dtype = torch.bfloat16 if has_bf16(hidden[0].device) else torch.float32
+        self._optimizer = Muon(hidden, rest, dtype, **self.optimizer_config)
+
+    @property
+    def optimizer_config(self) -> dict[str, Any]:
+        cfg = self.cfg
+        return {"lr": cfg.lr[0], "weight_decay": cfg.weight_decay, "momentum": cfg.muon_momentum}
