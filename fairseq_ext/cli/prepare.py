@@ -74,7 +74,6 @@ def run(args: argparse.Namespace) -> None:
         if pipeline.settings.conversion != "original":
             print(f"{side} {code}: {pipeline.settings.script} to {pipeline.settings.conversion}")
     source, target = (len(vocabulary.symbols) for vocabulary in codec.vocabularies.values())
-    sizes = (
-        f"{source:,} shared" if codec.shares_vocabulary else f"{source:,} source, {target:,} target"
-    )
-    print(f"vocabulary: {sizes}; dropped pairs are in {args.out / DROPPED}")
+    shared = "shared with it" if codec.shares_vocabulary else "of their own"
+    print(f"vocabulary: {source:,} units for the source; the targets use {target:,} {shared}")
+    print(f"dropped pairs are in {args.out / DROPPED}")

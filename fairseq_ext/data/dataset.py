@@ -27,7 +27,8 @@ class Part:
 
     @classmethod
     def read(cls, folder: Path, split: str, pair: Pair) -> "Part":
-        part = cls(pair, *(Sentences.read(ids_path(folder, split, pair, code)) for code in pair))
+        source, target = (Sentences.read(ids_path(folder, split, pair, code)) for code in pair)
+        part = cls(pair, source, target)
         if split != "train":
             part.raw_sources, part.references = (
                 list(read_lines(raw_path(folder, split, pair, code))) for code in pair

@@ -1,5 +1,6 @@
 """Our vocabularies and text pipeline, in the forms that fairseq's commands call."""
 
+import re
 from typing import Any
 
 from fairseq.data import Dictionary
@@ -38,6 +39,7 @@ class Detokeniser:
     def decode(self, line: str) -> str:
         if isinstance(line, _AsRead):
             return line
-        if marks.WORD_START in line:  # else --remove-bpe has joined the pieces
-            line = join_pieces(line.split(" "))
+        # Without a word's start, --remove-bpe has joined all the pieces but the bytes.
+        pieces = line.split(" ") if marks.WORD_START in line else re.split("(<0x..>)", line)
+        line = join_pieces(pieces)
         return marks.unescape(self._pipeline.decode(line))

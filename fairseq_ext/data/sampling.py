@@ -68,7 +68,7 @@ class Epochs:
         return self._shuffled(np.concatenate(drawn), epoch, 0)
 
     def _draw(self, pair: int, start: int, count: int) -> Integers:
-        """A stretch of the pair's endless stream, in which no sentence recurs before all are seen."""
+        """A stretch of the pair's endless stream, where no sentence recurs before all are seen."""
         pool = self._pools[pair]
         passes = range(start // len(pool), (start + count - 1) // len(pool) + 1)
         orders = [np.random.default_rng([self._seed, 0, pair, n]).permutation(pool) for n in passes]

@@ -39,11 +39,11 @@ class NetworkModel(BaseFairseqModel):
         """
         memory = self.network.encode(src_tokens, src_langs, tgt_langs)
         if loss_of is None:
-            return self.decoder.forward(prev_output_tokens, memory)  # type: ignore[no-any-return]
+            return self.decoder.forward(prev_output_tokens, memory)
         targets, smoothing = loss_of
         packing = Packing(prev_output_tokens != self.network.pad)
         features = self.network.features(prev_output_tokens, packing, memory)
-        return output_loss(features, self.network.output_weight, packing.pack(targets), smoothing)
+        return output_loss(features, self.network.output_weight, targets[packing.real], smoothing)
 
     def set_num_updates(self, num_updates: int) -> None:
         """Nothing here depends on it, and fairseq would visit every module at every update."""

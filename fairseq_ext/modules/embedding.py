@@ -31,7 +31,7 @@ class InputEmbedding(nn.Module):
         self.dropout = Dropout(shape.dropout)
 
     def forward(self, ids: Tensor, positions: Tensor, languages: Tensor, length: int) -> Tensor:
-        """`ids`, `positions` and `languages` have an entry a token. Positions are below `length`."""
+        """`ids`, `positions` and `languages` have an entry a token. `length` bounds positions."""
         x: Tensor = self.tokens(ids)
         if self.languages is not None:
             x = x + self.languages(languages)

@@ -8,6 +8,9 @@ from typing import Any
 
 import torch
 from torch import Tensor
+from torch.nn import functional
+
+from fairseq_ext.modules.packing import ROW_MULTIPLE
 
 _LOGITS_A_CHUNK = {"cpu": 1 << 20}
 _LOGITS_A_GPU_CHUNK = 1 << 27
@@ -19,12 +22,12 @@ def output_loss(
 ) -> tuple[Tensor, Tensor]:
     """The summed loss and negative log-likelihood, as fairseq's label-smoothed criterion has them.
 
-    `features` is N x D, `weight` V x D and `targets` N.
+    `features` is N x D and `weight` V x D. Rows of `features` past the last target are ignored.
     """
     device = features.device.type
     dtype = torch.get_autocast_dtype(device) if torch.is_autocast_enabled(device) else weight.dtype
     with torch.autocast(device, enabled=False):
-        return _OutputLoss.apply(  # type: ignore[no-any-return]
+        return _OutputLoss.apply(
             features, weight, targets, smoothing, dtype, torch.is_grad_enabled()
         )
 
@@ -43,32 +46,36 @@ class _OutputLoss(torch.autograd.Function):
         size = len(weight)
         each = smoothing / (size - 1)  # the weight of every symbol
         right = 1 - smoothing - each  # and the target's extra
-        x, w = features.to(dtype), weight.to(dtype)
+        count = len(targets)
+        x, w = features.to(dtype, copy=True), weight.to(dtype)
+        x[count:] = 0
+        wanted = functional.pad(targets, (0, len(x) - count))
         rows = max(_LOGITS_A_CHUNK.get(x.device.type, _LOGITS_A_GPU_CHUNK) // size, _FEWEST_ROWS)
-        nll, normalisers = torch.zeros(2, device=x.device)
+        rows -= rows % ROW_MULTIPLE
+        chosen, likelihood = torch.empty(2, len(x), device=x.device)
+        numbers = torch.arange(rows, device=x.device)
         x_gradient = torch.empty_like(x)
         w_gradient = torch.zeros_like(weight, dtype=torch.float32) if training else None
         for start in range(0, len(x), rows):
-            chunk, wanted = x[start : start + rows], targets[start : start + rows, None]
-            logits = (chunk @ w.T).float()
-            chosen, top = logits.gather(1, wanted), logits.amax(1, keepdim=True)
-            total = logits.sub_(top).exp_().sum(1, keepdim=True)
-            normaliser = total.log() + top
-            nll += (normaliser - chosen).sum()
-            normalisers += normaliser.sum()
+            chunk = slice(start, start + rows)
+            logits = x[chunk] @ w.T
+            gradient = logits.softmax(1)
+            # Not gather and scatter, which would copy all of a bf16 chunk to fp32.
+            places = numbers[: len(logits)], wanted[chunk]
+            chosen[chunk], likelihood[chunk] = logits[places], gradient[places]
             if w_gradient is not None:
-                # The gradient times `total`; dividing the narrow factors instead saves a pass.
-                scaled = logits.scatter_add_(1, wanted, total * -right).to(dtype)
-                x_gradient[start : start + rows] = (scaled @ w) / total
-                w_gradient += scaled.T @ (chunk / total).to(dtype)
+                gradient[places] = (likelihood[chunk] - right).to(dtype)
+                torch.mm(gradient, w, out=x_gradient[chunk])
+                w_gradient += gradient.T @ x[chunk]
+        nll = -likelihood[:count].clamp_(min=torch.finfo().tiny).log().sum()
+        normalisers = chosen[:count].sum() + nll
         # Smoothing's share is linear in the logits, so it needs only these two sums.
-        x_sum, w_sum = features.float().sum(0), weight.float().sum(0)
+        x_sum, w_sum = features[:count].float().sum(0), weight.float().sum(0)
         if w_gradient is not None:
-            ctx.save_for_backward(
-                (x_gradient - each * w_sum).to(features.dtype),
-                w_gradient.sub_(each * x_sum).to(weight.dtype),
-            )
-        ctx.mark_non_differentiable(nll := nll.clone())
+            x_gradient = (x_gradient - each * w_sum).to(features.dtype)
+            x_gradient[count:] = 0
+            ctx.save_for_backward(x_gradient, w_gradient.sub_(each * x_sum).to(weight.dtype))
+        ctx.mark_non_differentiable(nll)
         return right * nll + each * (size * normalisers - x_sum @ w_sum), nll
 
     @staticmethod

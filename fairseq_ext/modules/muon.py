@@ -52,7 +52,7 @@ class Muon(torch.optim.Optimizer):
         momentum: float,
     ) -> None:
         # "fused" makes torch keep Adam's step counts on the device when it loads a state.
-        groups = [{"params": hidden}, {"params": rest, "fused": True}]
+        groups: list[dict[str, Any]] = [{"params": hidden}, {"params": rest, "fused": True}]
         super().__init__(groups, {"lr": lr, "weight_decay": weight_decay, "momentum": momentum})
         self._dtype = dtype
 

@@ -5,13 +5,21 @@ from typing import Any
 import torch
 from torch import Tensor
 
+# oneDNN compiles a kernel for every new shape, which takes longer than the product itself.
+ROW_MULTIPLE = 64
+
 
 class Packing:
+    """The rows past `count` are filler: copies of the first token that get no gradient."""
+
     def __init__(self, real: Tensor) -> None:
         """`real` is B x T, true at tokens that are not padding."""
         self.real = real
         self.batch, self.length = real.shape
-        self.rows, self.positions = real.nonzero(as_tuple=True)  # N each
+        places = real.nonzero()
+        self.count = len(places)
+        filler = places[:1].expand(-self.count % ROW_MULTIPLE, -1)
+        self.rows, self.positions = torch.cat([places, filler]).unbind(1)  # N each
         self._indices: dict[tuple[int, int], tuple[Tensor, Tensor]] = {}
 
     def pack(self, padded: Tensor) -> Tensor:
@@ -19,14 +27,14 @@ class Packing:
 
     def pad(self, packed: Tensor) -> Tensor:
         padded = packed.new_zeros(self.batch, self.length, *packed.shape[1:])
-        return padded.index_put_((self.rows, self.positions), packed)
+        return padded.index_put_((self.real,), packed[: self.count])
 
     def split_heads(self, packed: Tensor, parts: int, heads: int) -> tuple[Tensor, ...]:
         """N x (parts * heads * width) to `parts` tensors of B x heads x T x width, in one gather.
 
         Padding holds copies of some real token, so attention must mask it.
         """
-        return _SplitHeads.apply(packed, self, parts, heads)  # type: ignore[no-any-return]
+        return _SplitHeads.apply(packed, self, parts, heads)
 
     def merge_heads(self, padded: Tensor) -> Tensor:
         """B x heads x T x width to N x (heads * width)."""
@@ -57,12 +65,13 @@ class _SplitHeads(torch.autograd.Function):
     def forward(ctx: Any, packed: Tensor, packing: Packing, parts: int, heads: int) -> Any:
         width = packed.shape[1] // (parts * heads)
         to_padded, ctx.to_packed = packing.indices(parts, heads)
-        ctx.shape = packed.shape
+        ctx.shape, ctx.count = packed.shape, packing.count
         padded = packed.reshape(-1, width).index_select(0, to_padded)
         return padded.view(parts, packing.batch, heads, packing.length, width).unbind(0)
 
     @staticmethod
     def backward(ctx: Any, *gradients: Tensor) -> Any:
         padded = torch.stack(gradients) if len(gradients) > 1 else gradients[0]
-        packed = padded.reshape(-1, padded.shape[-1]).index_select(0, ctx.to_packed)
-        return packed.view(ctx.shape), None, None, None
+        packed = padded.reshape(-1, padded.shape[-1]).index_select(0, ctx.to_packed).view(ctx.shape)
+        packed[ctx.count :] = 0
+        return packed, None, None, None

@@ -49,7 +49,7 @@ CHOICES = {
 class Symbols:
     source: int
     target: int
-    shared: bool
+    shared: bool  # the target's symbols are the first of the source's
     pad: int
     tags: list[int]  # by language id, the source id of <2xx>
     fingerprint: bytes

@@ -22,9 +22,10 @@ class LangTransformer(Network):
         self.tagged = shape.language_identity == "tag"
         self.register_buffer("tags", torch.tensor(symbols.tags), persistent=False)
 
-        target = token_table(symbols.target, dim)
+        source = token_table(symbols.source, dim)
         share = symbols.shared and shape.tied_embeddings == "all"
-        source = target if share else token_table(symbols.source, dim)
+        target = source if share else token_table(symbols.target, dim)
+        self._target_size = symbols.target
         self.source_embedding = InputEmbedding(shape, source, languages)
         self.target_embedding = InputEmbedding(shape, target, languages)
         self.output = (
@@ -42,7 +43,7 @@ class LangTransformer(Network):
 
     @property
     def output_weight(self) -> Tensor:
-        return self.output.weight
+        return self.output.weight[: self._target_size]
 
     @property
     def _decoder_layers(self) -> list[DecoderLayer]:

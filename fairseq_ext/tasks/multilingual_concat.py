@@ -98,7 +98,7 @@ class MultilingualConcatTask(FairseqTask):
                 f"multilingual_concat cannot train or load the architecture {name}. "
                 "Use one of fairseq-ext's, such as --arch lang_transformer_tiny."
             )
-        return architecture.build_model(cfg, self)  # type: ignore[no-any-return]
+        return architecture.build_model(cfg, self)
 
     # Data
 
@@ -114,8 +114,8 @@ class MultilingualConcatTask(FairseqTask):
         present = [pair for pair in pairs if self.manifest.pairs[pair].lines.get(stored)]
         if self.manifest.members or stored not in SPLITS or pairs[0] not in present:
             raise UserError(
-                f"{self.folder} has no {split} set for {pairs[0]}. Give data prepared from a corpus "
-                f"with {stored}.{pairs[0]}.* files; `fairseq-ext import` makes dev and test sets."
+                f"{self.folder} has no {split} set for {pairs[0]}. Give data prepared from a "
+                f"corpus with {stored}.{pairs[0]}.* files; `fairseq-ext import` makes dev and test sets."
             )
         parts = [Part.read(self.folder, stored, pair) for pair in present]
         dataset = self.datasets[split] = PairsDataset(parts, self.codec.languages)
@@ -214,9 +214,9 @@ class MultilingualConcatTask(FairseqTask):
 
     def inference_step(self, generator: Any, models: Any, sample: Any, **kwargs: Any) -> Any:
         pair, inputs = self.pairs[0], sample["net_input"]
-        for key, code in zip(("src_langs", "tgt_langs"), pair, strict=True):
+        for name, code in zip(("src_langs", "tgt_langs"), pair, strict=True):
             language = self.codec.languages.index(code)
-            inputs.setdefault(key, torch.full_like(inputs["src_lengths"], language))
+            inputs.setdefault(name, torch.full_like(inputs["src_lengths"], language))
         found = super().inference_step(generator, models, sample, **kwargs)
         if "id" not in sample:
             keys = [tuple(row[row != PAD].tolist()) for row in inputs["src_tokens"]]

@@ -41,7 +41,9 @@ class Codec:
 
     @property
     def shares_vocabulary(self) -> bool:
-        return self.vocabularies["source"].symbols == self.vocabularies["target"].symbols
+        """Whether the source's symbols start with all of the target's."""
+        source, target = (self.vocabularies[side].symbols for side in SIDES)
+        return source[: len(target)] == target
 
     @property
     def fingerprint(self) -> bytes:

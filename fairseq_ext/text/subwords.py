@@ -8,7 +8,7 @@ import sentencepiece
 
 from fairseq_ext.text.marks import WORD_START
 
-BYTE_PIECES = 256
+ALL_BYTES = [f"<0x{byte:02X}>" for byte in range(256)]
 _BYTES = re.compile(r"(?:<0x[0-9A-F]{2}>)+")
 # sentencepiece's BPE trainer indexes the characters of a word with 16 bits.
 _LONGEST_WORD = 1000
@@ -27,7 +27,7 @@ def learn_bpe(words: Mapping[str, int], size: int) -> bytes:
         input_format="tsv",
         model_writer=model,
         model_type="bpe",
-        vocab_size=max(size, letters + 8) + BYTE_PIECES,
+        vocab_size=max(size, letters + 8) + len(ALL_BYTES),
         hard_vocab_limit=False,
         character_coverage=1.0,
         byte_fallback=True,
@@ -54,6 +54,10 @@ class Bpe:
     def encode(self, words: str) -> list[int]:
         ids: list[int] = self._processor.encode(words)
         return ids
+
+
+def byte_pieces(text: str) -> list[str]:
+    return [ALL_BYTES[byte] for byte in text.encode()]
 
 
 def join_pieces(pieces: list[str]) -> str:

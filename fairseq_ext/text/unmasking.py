@@ -41,7 +41,8 @@ def unmask(translation: str, source: str, spans: Sequence[Span], slots: int, scr
             spaced = _spaced(_spell(span, script), span, source, text, at)
             fillings.append((at, index - len(spans) if ahead else index + len(spans), spaced))
 
-    pieces, position = [], 0
+    pieces: list[str] = []
+    position = 0
     for at, _, filling in sorted(fillings):
         between = text[position:at]
         # Two spans that touch would read as one other number or address.

@@ -1,9 +1,11 @@
 """The symbols of one side of a model, and how each language's words map to them."""
 
+import itertools
+import string
 from collections.abc import Iterable, Mapping, Sequence
 
 from fairseq_ext.text.marks import WORD_START
-from fairseq_ext.text.subwords import Bpe, join_pieces
+from fairseq_ext.text.subwords import ALL_BYTES, Bpe, byte_pieces, join_pieces
 
 # In fairseq's order.
 SPECIALS = ("<s>", "<pad>", "</s>", "<unk>")
@@ -15,34 +17,53 @@ def language_tag(code: str) -> str:
 
 
 class Vocabulary:
-    """A language with a BPE model in `models` is cut into subwords; any other into whole words."""
+    """A language with a BPE model in `models` is cut into subwords; any other into whole words.
+
+    A subword that is not among the symbols is spelt out in letters or bytes.
+    """
 
     def __init__(self, symbols: Sequence[str], models: Mapping[str, Bpe]) -> None:
         self.symbols = list(symbols)
         self.models = dict(models)
         self.index = {symbol: number for number, symbol in enumerate(self.symbols)}
-        numbering = {bpe: [self.index[p] for p in bpe.pieces()] for bpe in set(models.values())}
-        self._numbering = {code: numbering[bpe] for code, bpe in models.items()}
+        spellings = {bpe: list(map(self._spell, bpe.pieces())) for bpe in set(models.values())}
+        self._spellings = {code: spellings[bpe] for code, bpe in models.items()}
+
+    def _spell(self, piece: str) -> list[int]:
+        if piece in self.index:
+            return [self.index[piece]]
+        parts = list(piece) if len(piece) > 1 else byte_pieces(piece)
+        return [number for part in parts for number in self._spell(part)]
 
     @classmethod
     def build(
-        cls, models: Mapping[str, Bpe], words: Iterable[str], targets: Iterable[str]
+        cls,
+        models: Mapping[str, Bpe],
+        words: Iterable[str],
+        targets: Iterable[str],
+        first: Sequence[str] = SPECIALS,
     ) -> "Vocabulary":
-        symbols = [*SPECIALS, *map(language_tag, targets)]
+        symbols = [*first, *map(language_tag, targets)]
         for bpe in dict.fromkeys(models.values()):
             symbols += bpe.pieces()
         # The prefix keeps a user's own "</s>" apart from ours.
         symbols += [WORD_START + word for word in words]
         return cls(list(dict.fromkeys(symbols)), models)
 
+    @classmethod
+    def for_writing(cls, bpe: Bpe, codes: Iterable[str], words: Iterable[str]) -> "Vocabulary":
+        """The part of a BPE that `words` need, as the output layer is a model's largest cost."""
+        pieces, used = bpe.pieces(), set(bpe.encode(" ".join(words)))
+        basic = {WORD_START, *string.printable, *ALL_BYTES}
+        kept = [piece for number, piece in enumerate(pieces) if number in used or piece in basic]
+        return cls(list(dict.fromkeys([*SPECIALS, *kept])), dict.fromkeys(codes, bpe))
+
     def encode(self, words: str, code: str) -> list[int]:
         """Ids, ending in EOS."""
         if code in self.models:
-            ids = list(map(self._numbering[code].__getitem__, self.models[code].encode(words)))
-        else:
-            ids = [self.index.get(WORD_START + word, UNK) for word in words.split()]
-        ids.append(EOS)
-        return ids
+            spellings = map(self._spellings[code].__getitem__, self.models[code].encode(words))
+            return [*itertools.chain.from_iterable(spellings), EOS]
+        return [*(self.index.get(WORD_START + word, UNK) for word in words.split()), EOS]
 
     def decode(self, ids: Iterable[int]) -> str:
         return join_pieces([self.symbols[i] for i in ids if i >= len(SPECIALS)])

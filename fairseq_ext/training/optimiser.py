@@ -25,7 +25,8 @@ class MuonConfig(FairseqDataclass):
 class FairseqMuon(FairseqOptimizer):
     def __init__(self, cfg: MuonConfig, params: Iterable[torch.Tensor]) -> None:
         super().__init__(cfg)
-        hidden, rest = [], []
+        hidden: list[torch.Tensor] = []
+        rest: list[torch.Tensor] = []
         for parameter in params:
             (hidden if getattr(parameter, "param_group", None) == HIDDEN else rest).append(
                 parameter

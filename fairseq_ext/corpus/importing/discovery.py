@@ -67,7 +67,7 @@ def _in_folder(folder: Path, pairs: Sequence[Pair], options: Options) -> Iterato
         if not inside:
             raise UserError(
                 f"{folder} has no text for {', '.join(map(str, pairs))}. Name the files in it, or "
-                f"call them train.{pairs[0]}.{pairs[0].source} and train.{pairs[0]}.{pairs[0].target}."
+                f"call them {' and '.join(f'train.{pairs[0]}.{code}' for code in pairs[0])}."
             )
         for path in inside:
             yield from _in_file(path, pairs, options)

@@ -95,7 +95,8 @@ def _xliff_unit(element: Any) -> Unit:
     ):
         node = element.find("{*}" + side)
         declared = (above.get(name) for above in element.iterancestors() for name in attributes)
-        code = _code((node is not None and node.get(_LANG)) or next(filter(None, declared), None))
+        own = None if node is None else node.get(_LANG)
+        code = _code(own or next(filter(None, declared), None))
         unit[code] = "" if node is None or node.get("state") in _UNTRANSLATED else _text(node)
     return unit
 

@@ -65,8 +65,8 @@ def import_files(
                     outcomes[pair].repeats -= count
                     if not count:
                         raise UserError(
-                            f"every {pair} pair repeats a dev or test sentence, so none is left for "
-                            "training. Give more text, or a smaller --dev-size and --test-size."
+                            f"every {pair} pair repeats a dev or test sentence, so none is left "
+                            "for training. Give more text, or a smaller --dev-size and --test-size."
                         )
     return outcomes
 
@@ -113,7 +113,7 @@ def _gather(
         if not by_split:
             raise UserError(
                 f"no text in both {pair.source} and {pair.target} was found in "
-                f"{', '.join(map(str, paths[:4]))}. Add a file of translations, or leave {pair} out."
+                f"{', '.join(map(str, paths[:4]))}. Add such a file, or leave {pair} out."
             )
         # A lone test.tsv is all the text there is, whatever its name.
         if not ("train" in by_split or pair in certain or _has(corpora, "train", pair)):

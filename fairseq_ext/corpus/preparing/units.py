@@ -51,10 +51,9 @@ def learn_vocabularies(counts: WordCounts, options: Options) -> dict[Side, Vocab
         not options.target_vocab and options.units == "joint-bpe"
     ):
         bpe = _learn(_merged(counts.values()), size)
-        return {
-            "source": Vocabulary.build(dict.fromkeys(sources, bpe), [], targets),
-            "target": Vocabulary.build(dict.fromkeys(targets, bpe), [], targets),
-        }
+        target = Vocabulary.for_writing(bpe, targets, _merged(targets.values()))
+        source = Vocabulary.build(dict.fromkeys(sources, bpe), [], targets, first=target.symbols)
+        return {"source": source, "target": target}
 
     # sentencepiece lets go of the interpreter while it learns.
     with ThreadPoolExecutor() as threads:
@@ -71,5 +70,7 @@ def learn_vocabularies(counts: WordCounts, options: Options) -> dict[Side, Vocab
             words = [word for word, _ in _merged(sources.values()).most_common(size or _MOST_WORDS)]
         return {
             "source": Vocabulary.build(models, words, targets),
-            "target": Vocabulary.build(dict.fromkeys(targets, target_bpe.result()), [], []),
+            "target": Vocabulary.for_writing(
+                target_bpe.result(), targets, _merged(targets.values())
+            ),
         }

@@ -1,0 +1,31 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+export PATH := $(abspath $(BIN)):$(PATH)
+
+.PHONY: install quickstart test lint lock
+
+install: $(VENV)/.installed
+
+$(VENV)/.installed: setup.py requirements.lock scripts/install.sh
+	@bash scripts/install.sh "$(PYTHON)" "$(VENV)"
+	@touch "$@"
+
+quickstart: install
+	$(BIN)/fairseq-ext recipe quickstart $(ARGS)
+
+test: install
+	$(BIN)/pytest $(ARGS)
+
+lint: install
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/shellcheck -x .ci/run scripts/*.sh recipes/*/*.sh examples/*.sh
+
+# Needs uv. torch is left out, as its dependencies differ with the hardware.
+lock:
+	printf 'cython\nsetuptools\nwheel\n' | uv pip compile - setup.py --extra dev --universal \
+	  --python-version 3.11 --generate-hashes --no-header --no-annotate --quiet \
+	  --override scripts/without-torch.txt --output-file requirements.lock

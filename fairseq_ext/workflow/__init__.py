@@ -1,0 +1,1 @@
+"""What the recipes call: a runner that skips finished steps, and the choice of training flags."""

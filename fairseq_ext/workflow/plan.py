@@ -1,0 +1,71 @@
+"""A preset and the sizes of the data, turned into the flags of `fairseq-train`."""
+
+import argparse
+import configparser
+import math
+import shlex
+from collections.abc import Sequence
+from pathlib import Path
+
+from fairseq_ext.corpus.folders import SPLITS, Corpus
+from fairseq_ext.corpus.manifest import open_folder
+from fairseq_ext.text.languages import Pair
+
+_VALIDATIONS = 6
+_LOG_LINES = 100
+_SAMPLING_FLAGS = ("--pairs", "--pair-sampling", "--pair-temperature")
+_LONGEST_UNSAVED = 2000  # updates
+
+
+def needs_import(paths: Sequence[Path], pairs: Sequence[Pair]) -> bool:
+    """Whether there are files to read, or the first pair lacks a dev or test set."""
+    if not all(path.is_dir() for path in paths):
+        return True
+    corpora = list(map(Corpus, paths))
+    all_are_corpora = all(any(map(corpus.pairs, SPLITS)) for corpus in corpora)
+    has_sets = all(any(corpus.files(split, pairs[0]) for corpus in corpora) for split in SPLITS)
+    return not (all_are_corpora and has_sets)
+
+
+def training_flags(
+    data: Path, preset: Path, updates: int | None, overrides: Sequence[str]
+) -> list[str]:
+    """`overrides` are the user's own flags. They come last, and so win."""
+    parser = configparser.ConfigParser()
+    parser.read_string(preset.read_text(encoding="utf-8"))
+    rules = parser["rules"]
+    child, *relatives = open_folder(data)[0].pairs.values()
+
+    # The more the relatives outweigh the child, the more of the training they get.
+    sizes = [facts.lines["train"] for facts in relatives]
+    ratio = sum(sizes) / child.lines["train"]
+    relatives_share = min(
+        float(rules["relatives_weight"]) * math.sqrt(ratio), float(rules["most_for_relatives"])
+    )
+    roots = [math.sqrt(size) for size in sizes]
+    weights = [1 - relatives_share, *(relatives_share * root / sum(roots) for root in roots)]
+
+    reader = argparse.ArgumentParser(prog="fairseq-train", add_help=False, allow_abbrev=False)
+    reader.add_argument("--max-update", type=int, default=updates)
+    for flag in _SAMPLING_FLAGS:
+        reader.add_argument(flag, dest="sampling")
+    given, _ = reader.parse_known_args(overrides)
+    updates = given.max_update
+    batch = int(rules["max_tokens"])
+    if not updates:
+        tokens = child.tokens + sum(facts.tokens for facts in relatives)
+        updates = round(float(rules["passes"]) * tokens / batch)
+        updates = min(max(updates, int(rules["fewest_updates"])), int(rules["most_updates"]))
+    interval = min(math.ceil(updates / _VALIDATIONS), _LONGEST_UNSAVED)
+    chosen = {
+        "max-update": updates,
+        "max-tokens": batch,
+        "pair-weights": ",".join(f"{weight:.4g}" for weight in weights),
+        "finish-share": float(rules["finish_share"]) if relatives else 0,
+        "save-interval-updates": interval,
+        "log-interval": min(math.ceil(updates / _LOG_LINES), 100),
+    }
+    if given.sampling:
+        del chosen["pair-weights"]
+    derived = [word for name, value in chosen.items() for word in (f"--{name}", str(value))]
+    return [*shlex.split(parser["fairseq-train"]["flags"]), *derived, *overrides]

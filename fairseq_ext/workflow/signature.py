@@ -1,0 +1,49 @@
+"""What a step's result depends on: its command and the content of its inputs, never a place."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import fairseq_ext
+
+_PACKAGE = Path(fairseq_ext.__file__).absolute().parent
+
+
+@dataclass(frozen=True)
+class Signature:
+    command: list[str]
+    inputs: list[str]
+
+    @classmethod
+    def of(cls, command: Sequence[str], inputs: Sequence[Path], experiment: Path) -> "Signature":
+        names = {_PACKAGE: "PLUGIN", **{path: f"INPUT{n}" for n, path in enumerate(inputs)}}
+
+        def placeless(word: str) -> str:
+            path = Path(word)
+            if path.is_relative_to(experiment):
+                return str("EXP" / path.relative_to(experiment))
+            return names.get(path, word)
+
+        return cls(list(map(placeless, command)), [_digest(path, experiment) for path in inputs])
+
+    def difference(self, earlier: "Signature", inputs: Sequence[Path]) -> str:
+        if self.command != earlier.command:
+            return "its settings changed"
+        both = zip(inputs, self.inputs, earlier.inputs, strict=False)
+        return ", ".join(path.name for path, now, before in both if now != before) + " changed"
+
+
+def _digest(path: Path, experiment: Path) -> str:
+    files = sorted(path.rglob("[!.]*")) if path.is_dir() else [path]
+    if not path.is_relative_to(experiment):  # an experiment may be kept inside its corpus
+        files = [file for file in files if not file.absolute().is_relative_to(experiment)]
+    total = hashlib.sha256()
+    for file in filter(Path.is_file, files):
+        total.update(
+            f"{file.relative_to(path.parent if file == path else path)}\0".encode(errors="replace")
+        )
+        with file.open("rb") as stream:
+            while block := stream.read(1 << 20):
+                total.update(block)
+    return total.hexdigest()

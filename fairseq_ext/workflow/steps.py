@@ -1,0 +1,151 @@
+"""Run a step unless its result is up to date. A result that is replaced moves to EXP/previous."""
+
+import contextlib
+import dataclasses
+import itertools
+import json
+import shlex
+import shutil
+import subprocess
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import filelock
+
+from fairseq_ext.errors import UserError
+from fairseq_ext.workflow.progress import Progress, clock
+from fairseq_ext.workflow.signature import Signature
+
+
+@dataclass(frozen=True)
+class Step:
+    name: str
+    experiment: Path
+    output: Path
+    inputs: Sequence[Path]
+    command: Sequence[str]
+    quiet: bool = False  # its output goes to the log alone
+    resumes: bool = False  # it goes on from what an interrupted run left
+
+    @property
+    def log(self) -> Path:
+        return self.experiment / "logs" / f"{self.name}.log"
+
+    @property
+    def record(self) -> Path:
+        return self.experiment / ".steps" / f"{self.name}.json"
+
+
+def run_step(step: Step) -> None:
+    for folder in (step.log.parent, step.record.parent):
+        folder.mkdir(parents=True, exist_ok=True)
+    try:
+        with filelock.FileLock(step.record.with_name("lock"), timeout=0):
+            _run_if_needed(step)
+    except filelock.Timeout:
+        raise UserError(
+            f"another run is using {step.experiment}. Wait for it, or give another --out."
+        ) from None
+
+
+def _run_if_needed(step: Step) -> None:
+    signature = Signature.of(step.command, step.inputs, step.experiment)
+    earlier, done, reason = None, False, ""
+    if step.record.exists():
+        saved = json.loads(step.record.read_bytes())
+        done, earlier = saved.pop("done"), Signature(**saved)
+    if _has_content(step.output):
+        if earlier is None:
+            raise UserError(f"{step.output} exists, and no recipe made it. Give another --out.")
+        if earlier == signature and done:
+            print(f"[{step.name}] up to date")
+            return
+        reason = (
+            "interrupted" if earlier == signature else signature.difference(earlier, step.inputs)
+        )
+
+    resuming = step.resumes and reason == "interrupted"
+    note = (
+        "resuming" if resuming else f"running again, as {reason}" if done and reason else "running"
+    )
+    print(f"[{step.name}] {note}", flush=True)
+    started = time.monotonic()
+    with contextlib.nullcontext() if resuming else _set_aside(step):
+        _write_record(step, signature, done=False)
+        _execute(step)
+    _write_record(step, signature, done=True)
+    print(f"[{step.name}] done in {clock(time.monotonic() - started)}")
+
+
+def _has_content(path: Path) -> bool:
+    return path.is_file() or (path.is_dir() and any(path.iterdir()))
+
+
+def _write_record(step: Step, signature: Signature, done: bool) -> None:
+    draft = step.record.with_suffix(".partial")
+    draft.write_text(json.dumps({**dataclasses.asdict(signature), "done": done}))
+    draft.replace(step.record)
+
+
+@contextlib.contextmanager
+def _set_aside(step: Step) -> Iterator[None]:
+    """Keep the earlier result, and put it back if the step fails without one of its own."""
+    if not _has_content(step.output):
+        step.log.unlink(missing_ok=True)
+        yield
+        return
+    places = (step.experiment / "previous" / f"{step.name}.{n}" for n in itertools.count(1))
+    shelf = next(place for place in places if not place.exists())
+    shelf.mkdir(parents=True)
+    for path in filter(Path.exists, (step.log, step.record)):
+        shutil.copy(path, shelf)
+    step.log.unlink(missing_ok=True)
+    step.output.rename(shelf / step.output.name)
+    try:
+        yield
+    except BaseException:
+        if not _has_content(step.output):
+            if step.log.exists():
+                step.log.replace(step.log.with_suffix(".failed.log"))
+            for path in (step.output, step.log, step.record):
+                with contextlib.suppress(FileNotFoundError):
+                    (shelf / path.name).replace(path)
+            shelf.rmdir()
+        raise
+    print(f"[{step.name}] the earlier result is in {shelf}")
+
+
+def _execute(step: Step) -> None:
+    progress, last = Progress(step.name), ""
+    with step.log.open("a", encoding="utf-8", errors="replace", buffering=1) as log:
+        log.write(f"$ {shlex.join(step.command)}\n")
+        with subprocess.Popen(
+            step.command,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            encoding="utf-8",
+            errors="replace",
+        ) as process:
+            for line in process.stdout or []:
+                log.write(line)
+                last = line.strip() or last
+                if step.quiet:
+                    progress.read(line)
+                elif not line.startswith("fairseq-ext: error: "):
+                    print(f"  {line}", end="", flush=True)
+    progress.close()
+    if last.startswith("fairseq-ext: error: "):
+        raise UserError(last.removeprefix("fairseq-ext: error: "))
+    if process.returncode:
+        cause = (
+            f"was killed by signal {-process.returncode}"
+            if process.returncode < 0
+            else f"failed: {last}"
+        )
+        raise UserError(
+            f"the step {step.name} {cause}\nIts log is in {step.log.parent}. "
+            "Mend the cause and run the same command again; finished steps are kept."
+        )
