@@ -26,6 +26,6 @@ lint: install
 
 # Needs uv. torch is left out, as its dependencies differ with the hardware.
 lock:
-	printf 'cython\nsetuptools\nwheel\n' | uv pip compile - setup.py --extra dev --universal \
+	echo torch | uv pip compile setup.py --all-extras --excludes /dev/stdin --universal \
 	  --python-version 3.11 --generate-hashes --no-header --no-annotate --quiet \
-	  --override scripts/without-torch.txt --output-file requirements.lock
+	  --output-file requirements.lock

@@ -45,6 +45,13 @@ class Corpus:
                 return self._one(split, stored, pair.source), self._one(split, stored, pair.target)
         return None
 
+    def files_in(self, code: str, splits: Sequence[str]) -> list[Path]:
+        """A language's side of every pair."""
+        found = self._files.items()
+        return [
+            p for (split, _, own), paths in found if split in splits and own == code for p in paths
+        ]
+
     def _one(self, split: str, stored: Pair, code: str) -> Path:
         paths = self._files.get((split, stored, code), [])
         if not paths:

@@ -115,7 +115,7 @@ class MultilingualConcatTask(FairseqTask):
         if self.manifest.members or stored not in SPLITS or pairs[0] not in present:
             raise UserError(
                 f"{self.folder} has no {split} set for {pairs[0]}. Give data prepared from a "
-                f"corpus with {stored}.{pairs[0]}.* files; `fairseq-ext import` makes dev and test sets."
+                f"corpus with {stored}.{pairs[0]}.* files; `fairseq-ext import` makes such sets."
             )
         parts = [Part.read(self.folder, stored, pair) for pair in present]
         dataset = self.datasets[split] = PairsDataset(parts, self.codec.languages)

@@ -6,6 +6,7 @@ from pathlib import Path
 from fairseq_ext.corpus.binary import Sentences
 from fairseq_ext.corpus.folders import HELD_OUT, Corpus, read_split
 from fairseq_ext.corpus.keys import digest, sentence_key
+from fairseq_ext.corpus.lines import read_lines
 from fairseq_ext.corpus.manifest import ids_path, raw_path, words_path
 from fairseq_ext.corpus.outputs import write_lines
 from fairseq_ext.errors import UserError
@@ -21,7 +22,16 @@ LONGEST_LINE = 10_000  # characters; validation decodes these lines whole
 class HeldOut:
     def __init__(self, corpora: Sequence[Corpus], pairs: Sequence[Pair], encoding: str) -> None:
         self._sets: dict[tuple[str, Pair], list[tuple[str, str]]] = {}
-        self.keys: dict[str, set[int]] = {code: set() for pair in pairs for code in pair}
+        # Of pairs that are not prepared too, as a model may be tested on them later.
+        self.keys = {
+            code: {
+                digest(sentence_key(clean(line)))
+                for corpus in corpora
+                for path in corpus.files_in(code, HELD_OUT)
+                for line in read_lines(path, encoding)
+            }
+            for code in {code for pair in pairs for code in pair}
+        }
         for pair in pairs:
             for split in HELD_OUT:
                 for path, number, source, target in read_split(corpora, split, pair, encoding):
@@ -31,8 +41,6 @@ class HeldOut:
                             f"characters, the limit for a {split} set. Split it into sentences."
                         )
                     self._sets.setdefault((split, pair), []).append((source, target))
-                    self.keys[pair.source].add(digest(sentence_key(clean(source))))
-                    self.keys[pair.target].add(digest(sentence_key(clean(target))))
 
     def count(self, split: str, pair: Pair) -> int:
         return len(self._sets.get((split, pair), []))

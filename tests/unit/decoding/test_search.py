@@ -1,0 +1,60 @@
+import pytest
+import torch
+from fairseq.data import Dictionary
+from fairseq.sequence_generator import SequenceGenerator
+
+from fairseq_ext.decoding.search import beam_search
+from fairseq_ext.models.adapter import NetworkModel
+from fairseq_ext.text.vocabulary import EOS, PAD
+from tests.networks import TARGET_SIZE, network, sentences
+
+LIMIT = 9
+
+
+def search(networks, source, beam, forbid=(PAD,)):
+    forbidden = torch.zeros(3, TARGET_SIZE).index_fill_(1, torch.tensor(forbid), -torch.inf)
+    zeros = torch.zeros(len(source), dtype=torch.long)
+    return beam_search(networks, source, (zeros, zeros + 1), forbidden, zeros + LIMIT, beam)
+
+
+def eager_to_end(seed):
+    model = network(seed, tied_embeddings="none")
+    model.decoder_norm.bias.data = 2 * model.output_weight[EOS].detach()
+    return model
+
+
+def assert_same(found, expected):
+    assert [[h.tokens for h in each] for each in found] == [[t for t, _ in e] for e in expected]
+    scores = [score for each in expected for _, score in each]
+    assert [h.score for each in found for h in each] == pytest.approx(scores, abs=1e-4)
+
+
+@pytest.mark.parametrize("beam", [1, 4])
+@pytest.mark.parametrize("members", [1, 2])
+def test_finds_what_fairseq_finds(beam, members):
+    networks = [eager_to_end(seed) for seed in range(members)]
+    source = sentences(3, 8, 1, 5, 5, 2)
+    dictionary = Dictionary()
+    dictionary.pad_to_multiple_(TARGET_SIZE)
+    stock = SequenceGenerator(list(map(NetworkModel, networks)), dictionary, beam, max_len_b=LIMIT)
+    zeros = torch.zeros(len(source), dtype=torch.long)
+    inputs = {"src_tokens": source, "src_langs": zeros, "tgt_langs": zeros + 1}
+    expected = [
+        [(h["tokens"].tolist(), float(h["score"])) for h in each]
+        for each in stock.generate([], {"net_input": inputs})
+    ]
+    assert_same(search(networks, source, beam), expected)
+
+
+def test_a_batch_equals_its_sentences_and_an_ensemble_of_copies():
+    model, source = eager_to_end(0), sentences(3, 8, 1, 5)
+    alone = [search([model], row[row != PAD][None], 3)[0] for row in source]
+    expected = [[(h.tokens, h.score) for h in each] for each in alone]
+    assert_same(search([model], source, 3), expected)
+    assert_same(search([model, model], source, 3), expected)
+
+
+def test_a_beam_wider_than_the_allowed_symbols_writes_only_those():
+    forbid = [symbol for symbol in range(TARGET_SIZE) if symbol not in (EOS, 7)]
+    (found,) = search([network()], sentences(3), 30, forbid)
+    assert {token for hypothesis in found for token in hypothesis.tokens} == {EOS, 7}
