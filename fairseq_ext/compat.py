@@ -27,6 +27,15 @@ def has_bf16(device: torch.device) -> bool:
     return bool(torch.cpu._is_avx512_bf16_supported())
 
 
+def batch_every_item(indices: Any, sizes: Any, *limits: int | None) -> list[Any]:
+    """fairseq's batches. Its main branch drops the last unless its size is a multiple of 8."""
+    from fairseq.data.data_utils import batch_by_size
+
+    batches = list(batch_by_size(indices, None, sizes, *limits))
+    rest = indices[sum(map(len, batches)) :]
+    return [*batches, rest] if len(rest) else batches
+
+
 def _existing(path: Any) -> Any:
     if not os.path.isfile(path):
         raise UserError(f"{path}: no such checkpoint. Check the path.")
@@ -75,3 +84,4 @@ def patch_fairseq() -> None:
     # fairseq always asks for pinned memory, and uses a spelling of hydra's that hydra warns of.
     warnings.filterwarnings("ignore", message=".*pin_memory.*no accelerator")
     warnings.filterwarnings("ignore", module=r"hydra\.")
+    warnings.filterwarnings("ignore", message=r"\s*'config' is validated against ConfigStore")

@@ -7,8 +7,9 @@ from typing import Any
 
 import numpy as np
 import torch
-from fairseq.data import FairseqDataset, data_utils
+from fairseq.data import FairseqDataset
 
+from fairseq_ext.compat import batch_every_item
 from fairseq_ext.corpus.binary import Integers, Sentences
 from fairseq_ext.corpus.lines import read_lines
 from fairseq_ext.corpus.manifest import ids_path, raw_path
@@ -82,11 +83,8 @@ class PairsDataset(FairseqDataset):
     ) -> list[Integers]:
         # A sentence longer than --max-tokens gets a batch to itself; fairseq would stop.
         sizes = self.sizes[indices].clip(max=max_tokens).astype(np.int64)
-        return list(
-            data_utils.batch_by_size(
-                indices, None, sizes, max_tokens, max_sentences, required_batch_size_multiple
-            )
-        )
+        limits = max_tokens, max_sentences, required_batch_size_multiple
+        return batch_every_item(indices, sizes, *limits)
 
     def collater(self, samples: Sequence[int]) -> dict[str, Any]:
         if not len(samples):

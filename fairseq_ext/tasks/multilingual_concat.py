@@ -41,6 +41,8 @@ class MultilingualConcatTask(FairseqTask):
         super().add_args(parser)
         # A batch is gathered in microseconds, and fairseq's own BLEU would be of subwords.
         parser.set_defaults(num_workers=0, scoring="sacrebleu")
+        # fairseq's search for such subsets reads a colon in the path as two paths.
+        parser.set_defaults(ignore_unused_valid_subsets=True)
 
     def __init__(self, cfg: MultilingualConcatConfig, **_: Any) -> None:
         super().__init__(cfg)
