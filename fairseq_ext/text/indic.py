@@ -30,7 +30,7 @@ _GUARDED = "ॲଵൗ"
 
 def _run(block: range) -> str:
     letters = "".join(c for c in map(chr, block) if c not in _GUARDED)
-    return f"([{letters}][{letters} ]*(?:(?<=[ണനരലളക]്)\u200d)?)"
+    return f"([{letters}]+(?:(?<=[ണനരലളക]്)\u200d)?)"
 
 
 # A run ends at colons, quotes and joiners, which the library would rewrite or drop.
@@ -47,12 +47,16 @@ def _normalisers() -> list[Callable[[str], str]]:
     return [factory.get_normalizer(code).normalize for code in LIBRARY_CODES.values()]
 
 
+@functools.lru_cache(maxsize=1 << 18)
+def _normalise_word(word: str) -> str:
+    word = word.replace("र्\u200d", "ऱ्")  # two encodings of the eyelash ra
+    word = _RUN.sub(lambda m: _normalisers()[(m.lastindex or 1) - 1](m[0]), word)
+    return unicodedata.normalize("NFC", word)
+
+
 def normalise_indic(line: str) -> str:
     """One spelling for each Indic letter. Takes and returns NFC."""
     if not _ANY.search(line):
         return line
-    line = line.replace("र्\u200d", "ऱ्")  # two encodings of the eyelash ra
-    line = _RUN.sub(lambda m: _normalisers()[(m.lastindex or 1) - 1](m[0]), line)
-    if "|" in line:
-        line = _PIPE_FOR_DANDA.sub(r"\1।", line)
-    return unicodedata.normalize("NFC", line)
+    line = " ".join(map(_normalise_word, line.split(" ")))
+    return _PIPE_FOR_DANDA.sub(r"\1।", line) if "|" in line else line

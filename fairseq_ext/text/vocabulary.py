@@ -10,10 +10,26 @@ from fairseq_ext.text.subwords import ALL_BYTES, Bpe, byte_pieces, join_pieces
 # In fairseq's order.
 SPECIALS = ("<s>", "<pad>", "</s>", "<unk>")
 BOS, PAD, EOS, UNK = range(len(SPECIALS))
+_WORDS_REMEMBERED = 1 << 19
 
 
 def language_tag(code: str) -> str:
     return f"<2{code}>"
+
+
+class _Cutter(dict[str, tuple[int, ...]]):
+    """The ids of each word. Most words recur, and a look-up is far cheaper than BPE."""
+
+    def __init__(self, bpe: Bpe, spellings: Sequence[Sequence[int]]) -> None:
+        self._bpe, self._spellings = bpe, spellings
+
+    def __missing__(self, word: str) -> tuple[int, ...]:
+        if len(self) >= _WORDS_REMEMBERED:
+            self.clear()
+        ids = self[word] = tuple(
+            n for piece in self._bpe.encode(word) for n in self._spellings[piece]
+        )
+        return ids
 
 
 class Vocabulary:
@@ -26,8 +42,10 @@ class Vocabulary:
         self.symbols = list(symbols)
         self.models = dict(models)
         self.index = {symbol: number for number, symbol in enumerate(self.symbols)}
-        spellings = {bpe: list(map(self._spell, bpe.pieces())) for bpe in set(models.values())}
-        self._spellings = {code: spellings[bpe] for code, bpe in models.items()}
+        cutters = {
+            bpe: _Cutter(bpe, list(map(self._spell, bpe.pieces()))) for bpe in set(models.values())
+        }
+        self._cutters = {code: cutters[bpe] for code, bpe in models.items()}
 
     def _spell(self, piece: str) -> list[int]:
         if piece in self.index:
@@ -61,8 +79,8 @@ class Vocabulary:
     def encode(self, words: str, code: str) -> list[int]:
         """Ids, ending in EOS."""
         if code in self.models:
-            spellings = map(self._spellings[code].__getitem__, self.models[code].encode(words))
-            return [*itertools.chain.from_iterable(spellings), EOS]
+            cut = map(self._cutters[code].__getitem__, words.split())
+            return [*itertools.chain.from_iterable(cut), EOS]
         return [*(self.index.get(WORD_START + word, UNK) for word in words.split()), EOS]
 
     def decode(self, ids: Iterable[int]) -> str:

@@ -53,7 +53,7 @@ def _read_po(path: Path, encoding: str) -> Catalog:
     try:
         if encoding == "utf-8":  # Babel decodes by the charset in the file's header
             with open_bytes(path) as stream, contextlib.suppress(UnicodeError, LookupError):
-                lines = stream.read().removeprefix(codecs.BOM_UTF8).split(b"\n")
+                lines = stream.read().removeprefix(codecs.BOM_UTF8).splitlines()
                 return pofile.read_po(lines, abort_invalid=True)
         return pofile.read_po(read_raw_lines(path, encoding), abort_invalid=True)
     except (pofile.PoFileError, ValueError, LookupError) as error:

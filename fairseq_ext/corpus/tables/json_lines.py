@@ -40,9 +40,12 @@ def _records(path: Path, encoding: str) -> Iterator[tuple[int, dict[str, str]]]:
             except (ValueError, RecursionError):
                 cells = None
             if cells is None:
+                is_array = line.lstrip().startswith("[")
                 raise UserError(
                     f"{path}, line {number}: not a JSON object. Write one a line, "
                     'such as {"kk": "Сәлем", "en": "Hello"}.'
+                    + is_array
+                    * " `jq -c '.[]'` does that to an array."
                 )
             yield number, cells
 

@@ -1,0 +1,47 @@
+"""Time a shell command, and watch the memory of all its processes together."""
+
+import contextlib
+import os
+import subprocess
+import sys
+import threading
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+import psutil
+
+
+@dataclass(frozen=True)
+class Cost:
+    seconds: float
+    megabytes: float
+
+    def __str__(self) -> str:
+        return f"{self.seconds:.1f} s, {self.megabytes:,.0f} MB"
+
+
+def measure(script: str, folder: Path) -> Cost:
+    environment = {**os.environ, "PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
+    peak, finished = 0, threading.Event()
+
+    def watch() -> None:
+        nonlocal peak
+        while not finished.wait(0.25):
+            with contextlib.suppress(psutil.Error):
+                processes = psutil.Process().children(recursive=True)
+                peak = max(peak, sum(process.memory_info().rss for process in processes))
+
+    threading.Thread(target=watch, daemon=True).start()
+    started = time.perf_counter()
+    command = ["bash", "-euo", "pipefail", "-c", script]
+    done = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
+    seconds = time.perf_counter() - started
+    finished.set()
+    if done.returncode:
+        sys.exit(f"{script}\n{done.stdout[-2000:]}{done.stderr[-2000:]}")
+    return Cost(seconds, peak / 1e6)
+
+
+def compare(job: str, ours: Cost, peer: Cost, note: str = "") -> None:
+    print(f"| {job} | {ours} | {peer} | {peer.seconds / ours.seconds:.1f}x | {note}", flush=True)
