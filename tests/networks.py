@@ -2,17 +2,20 @@
 
 import torch
 
-from fairseq_ext.modules.shape import Symbols, TransformerShape
-from fairseq_ext.modules.transformer import LangTransformer
+from fairseq_ext.modules.architectures import build_network
+from fairseq_ext.modules.shape import Symbols, Words
 from fairseq_ext.text.vocabulary import EOS, PAD
 
 TARGET_SIZE = 20
 
 
-def network(seed=0, **changes):
+def network(seed=0, lstm=False, **changes):
     torch.manual_seed(seed)
-    shape = TransformerShape(2, 2, embed_dim=16, ffn_dim=32, heads=2, dropout=0.0, **changes)
-    return LangTransformer(shape, Symbols(30, TARGET_SIZE, True, PAD, [27, 28, 29], b"0")).eval()
+    words = Words(4, lambda handle: f"w{handle}", lambda: {"w10": 3, "w7": 1})
+    symbols = Symbols(30, TARGET_SIZE, True, [27, 28, 29], b"0", words)
+    sizes = {"encoder_layers": 2, "decoder_layers": 2, "embed_dim": 16, "ffn_dim": 32, "heads": 2}
+    config = {**sizes, "hidden_dim": 16, "sde_ngrams": 9, "sde_latent": 5, "dropout": 0, **changes}
+    return build_network("attentional_lstm" if lstm else "lang_transformer", config, symbols).eval()
 
 
 def sentences(*lengths):

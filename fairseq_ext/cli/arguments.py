@@ -23,3 +23,9 @@ def count(text: str) -> int:
 
 def comma_separated(text: str) -> list[str]:
     return [part.strip() for part in text.split(",")]
+
+
+def fraction(text: str) -> float:
+    if not text.replace(".", "", 1).isdecimal() or not float(text):
+        raise argparse.ArgumentTypeError(f"{text!r} is not a number above 0")
+    return float(text)

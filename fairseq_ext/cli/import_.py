@@ -12,7 +12,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         nargs="+",
         type=Path,
         metavar="FILE",
-        help="TSV, CSV, xlsx, JSONL, TMX, XLIFF, PO, MO, line-aligned text, or a folder",
+        help="TSV, CSV, xlsx, JSONL, TMX, XLIFF, PO, MO, aligned text, a folder, or an mtdata id",
     )
     parser.add_argument("--pair", "--pairs", required=True, help="such as kk-en, or kk-en,tr-en")
     parser.add_argument(

@@ -18,6 +18,8 @@ _COMMANDS = {
     "score": "BLEU and chrF against a reference",
     "evaluate": "translate and score every test set of prepared data",
     "report": "write the page that sums up an experiment",
+    "backtranslate": "add synthetic pairs, made from monolingual text, to prepared data",
+    "overlap": "measure the vocabulary that the source languages share",
     "text": "clean text and convert its script, as a filter",
     "language": "show what is known of a language",
 }

@@ -5,10 +5,6 @@ from pathlib import Path
 from fairseq_ext.cli.arguments import add_encoding, positive
 
 
-def _target_vocab(text: str) -> str:
-    return text if text == "shared" else str(positive(text))
-
-
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("corpora", nargs="+", type=Path, metavar="CORPUS")
     parser.add_argument("--pairs", required=True, help="such as kk-en,tr-en; yours first")
@@ -33,9 +29,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument(
         "--target-vocab",
-        type=_target_vocab,
-        metavar="shared|N",
-        help="share the sources' BPE (the default with joint-bpe), or learn one of N units",
+        metavar="shared|N|DATA",
+        help="share the sources' BPE (the default with joint-bpe), learn one of N units, "
+        "or take that of other prepared data",
     )
     parser.add_argument(
         "--max-words",

@@ -16,6 +16,10 @@ _SLACK = 10  # characters, so that short strings are not judged by their ratio
 _CHARACTERS_A_WORD = 12  # bounds the length of lines in scripts without spaces
 
 
+def is_over_long(line: str, max_words: int) -> bool:
+    return line.count(" ") >= max_words or len(line) > max_words * _CHARACTERS_A_WORD
+
+
 @dataclass(frozen=True)
 class PairFilter:
     pair: Pair
@@ -35,9 +39,8 @@ class PairFilter:
         """Takes cleaned lines. Duplicates are for the caller, who sees the whole corpus."""
         if not source or not target:
             return "empty"
-        for line in (source, target):
-            if line.count(" ") >= self.max_words or len(line) > self.max_words * _CHARACTERS_A_WORD:
-                return "over-long"
+        if is_over_long(source, self.max_words) or is_over_long(target, self.max_words):
+            return "over-long"
         keys = sentence_key(source), sentence_key(target)
         for code, key in zip(self.pair, keys, strict=True):
             if key and digest(key) in self.held_out[code]:

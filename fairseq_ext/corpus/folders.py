@@ -6,9 +6,10 @@ from pathlib import Path
 
 from fairseq_ext.corpus.lines import plain_name, read_aligned
 from fairseq_ext.errors import UserError
-from fairseq_ext.text.languages import Pair, recognise
+from fairseq_ext.text.languages import Pair, mentioned, recognise
 
 SPLITS = ("train", "dev", "test")
+SYNTHETIC = "synthetic"  # in prepared data, beside the three splits
 HELD_OUT = ("dev", "test")
 _NAME = re.compile(r"(train|dev|valid|test)\.(\w+)-(\w+)\.(\w+)(?:\.txt)?")
 
@@ -44,6 +45,10 @@ class Corpus:
             if stored in self.pairs(split):
                 return self._one(split, stored, pair.source), self._one(split, stored, pair.target)
         return None
+
+    def monolingual(self, code: str) -> list[Path]:
+        names = ((path, plain_name(path).split(".")) for path in sorted(self.folder.iterdir()))
+        return [p for p, words in names if words[0] == "mono" and code in mentioned(words[-1])]
 
     def files_in(self, code: str, splits: Sequence[str]) -> list[Path]:
         """A language's side of every pair."""

@@ -31,6 +31,7 @@ _VERBS = _words(
     "көрді/gördü/saw алды/aldı/took сатты/sattı/sold тапты/buldu/found берді/verdi/gave"
 )
 _SIZES = {"dev": 60, "test": 60, "train": 1200}
+_MONOLINGUAL = 300
 
 
 def _sentence(chance: random.Random) -> dict[str, str]:
@@ -50,10 +51,10 @@ def _sentence(chance: random.Random) -> dict[str, str]:
 
 
 def write_corpus(out: Path) -> None:
-    """kk-en and tr-en, the same on every run."""
+    """kk-en, tr-en and more English, the same on every run."""
     chance = random.Random(1)
     distinct: dict[str, dict[str, str]] = {}
-    while len(distinct) < sum(_SIZES.values()):
+    while len(distinct) < sum(_SIZES.values()) + _MONOLINGUAL:
         sentence = _sentence(chance)
         distinct[sentence["en"]] = sentence
     sentences = chance.sample(list(distinct.values()), len(distinct))
@@ -63,6 +64,7 @@ def write_corpus(out: Path) -> None:
             for pair in (Pair("kk", "en"), Pair("tr", "en")):
                 for code in pair:
                     write_lines(folder / file_name(split, pair, code), (row[code] for row in rows))
+        write_lines(folder / "mono.en", (row["en"] for row in sentences))
 
 
 if __name__ == "__main__":

@@ -24,3 +24,9 @@ def sentence_key(cleaned: str) -> bytes:
 def digest(data: bytes) -> int:
     """64 bits, the same on every run."""
     return int.from_bytes(hashlib.blake2b(data, digest_size=8).digest(), "big")
+
+
+def is_among(cleaned: str, digests: set[int]) -> bool:
+    """A line without letters or digits repeats no sentence."""
+    key = sentence_key(cleaned)
+    return bool(key) and digest(key) in digests

@@ -88,3 +88,12 @@ def raw_path(folder: Path, split: str, pair: Pair, code: str) -> Path:
 
 def weights_path(folder: Path, member: int) -> Path:
     return folder / ("model.pt" if member == 0 else f"model{member + 1}.pt")
+
+
+def keys_path(folder: Path, code: str) -> Path:
+    """The digests of a language's dev and test sentences, from every pair of the corpora."""
+    return folder / "raw" / f"held_out.{code}.json"
+
+
+def held_out_keys(folder: Path, code: str) -> set[int]:
+    return set(json.loads(keys_path(folder, code).read_bytes()))

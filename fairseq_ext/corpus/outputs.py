@@ -4,7 +4,7 @@ import contextlib
 import os
 import shutil
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import TextIO
 
@@ -50,6 +50,17 @@ def open_text(path: Path, mode: str = "w") -> TextIO:
 def write_lines(path: Path, lines: Iterable[str], mode: str = "w") -> None:
     with open_text(path, mode) as stream:
         stream.writelines(line + "\n" for line in lines)
+
+
+def write_rows(files: Sequence[Path], rows: Iterable[Sequence[str]]) -> int:
+    """Pairs to two aligned files. Returns how many."""
+    count = 0
+    with open_text(files[0]) as sources, open_text(files[1]) as targets:
+        for source, target in rows:
+            sources.write(source + "\n")
+            targets.write(target + "\n")
+            count += 1
+    return count
 
 
 def write_new_text(path: Path | None, batches: Iterable[Iterable[str]]) -> None:

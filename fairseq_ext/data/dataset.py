@@ -11,10 +11,11 @@ from fairseq.data import FairseqDataset
 
 from fairseq_ext.compat import batch_every_item
 from fairseq_ext.corpus.binary import Integers, Sentences
+from fairseq_ext.corpus.folders import HELD_OUT
 from fairseq_ext.corpus.lines import read_lines
 from fairseq_ext.corpus.manifest import ids_path, raw_path
 from fairseq_ext.text.languages import Pair
-from fairseq_ext.text.vocabulary import EOS, PAD
+from fairseq_ext.text.vocabulary import EOS, PAD, Vocabulary
 
 
 @dataclass
@@ -27,10 +28,11 @@ class Part:
     references: list[str] = field(default_factory=list)
 
     @classmethod
-    def read(cls, folder: Path, split: str, pair: Pair) -> "Part":
-        source, target = (Sentences.read(ids_path(folder, split, pair, code)) for code in pair)
-        part = cls(pair, source, target)
-        if split != "train":
+    def read(cls, folder: Path, split: str, pair: Pair, vocabulary: Vocabulary) -> "Part":
+        """`vocabulary` is the source's."""
+        source = Sentences.read(ids_path(folder, split, pair, pair.source), vocabulary)
+        part = cls(pair, source, Sentences.read(ids_path(folder, split, pair, pair.target)))
+        if split in HELD_OUT:
             part.raw_sources, part.references = (
                 list(read_lines(raw_path(folder, split, pair, code))) for code in pair
             )

@@ -23,6 +23,15 @@ class _AsRead(str):
 
 
 class SourceDictionary(TargetDictionary):
+    def __init__(self, vocabulary: Vocabulary) -> None:
+        super().__init__(vocabulary)
+        self._vocabulary = vocabulary
+
+    def __getitem__(self, index: int) -> str:
+        if index < len(self):
+            return super().__getitem__(index)
+        return marks.WORD_START + self._vocabulary.word(int(index))
+
     def string(self, *args: Any, **kwargs: Any) -> str:
         return _AsRead(super().string(*args, **kwargs))
 

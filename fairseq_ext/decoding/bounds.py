@@ -1,24 +1,26 @@
 """What a model of a prepared folder is built for, and what its search may write."""
 
+from collections.abc import Callable, Mapping
+
 import torch
 from torch import Tensor
 
 from fairseq_ext.corpus.manifest import Manifest
-from fairseq_ext.modules.shape import Symbols
+from fairseq_ext.modules.shape import Symbols, Words
 from fairseq_ext.text.codec import Codec
-from fairseq_ext.text.vocabulary import PAD, UNK, language_tag
+from fairseq_ext.text.vocabulary import UNK, language_tag
 
 
-def symbols_of(codec: Codec) -> Symbols:
+def symbols_of(codec: Codec, word_counts: Callable[[], Mapping[str, int]] = dict) -> Symbols:
+    """`word_counts` is called only by a network that has yet to choose its n-grams."""
     source, target = codec.vocabularies["source"], codec.vocabularies["target"]
-    tags = [source.index.get(language_tag(code), UNK) for code in codec.languages]
     return Symbols(
-        len(source.symbols),
-        len(target.symbols),
-        codec.shares_vocabulary,
-        PAD,
-        tags,
-        codec.fingerprint,
+        source=len(source.symbols),
+        target=len(target.symbols),
+        shared=codec.shares_vocabulary,
+        tags=[source.index.get(language_tag(code), UNK) for code in codec.languages],
+        fingerprint=codec.fingerprint,
+        words=None if source.models else Words(source.first_word, source.word, word_counts),
     )
 
 

@@ -12,9 +12,8 @@ from fairseq_ext.corpus.manifest import Manifest, open_folder, weights_path
 from fairseq_ext.corpus.outputs import new_folder
 from fairseq_ext.decoding.bounds import symbols_of
 from fairseq_ext.errors import UserError
+from fairseq_ext.modules.architectures import build_network
 from fairseq_ext.modules.network import Network
-from fairseq_ext.modules.shape import TransformerShape
-from fairseq_ext.modules.transformer import LangTransformer
 from fairseq_ext.text.codec import Codec
 
 _PREFIX = "network."
@@ -28,7 +27,8 @@ def load_network(path: Path, codec: Codec) -> tuple[Network, dict[str, Any]]:
         raise UserError(
             f"{path} is not a fairseq-ext checkpoint. Train with --task multilingual_concat."
         )
-    network = LangTransformer(TransformerShape.of(state["cfg"]["model"]), symbols_of(codec))
+    config = state["cfg"]["model"]
+    network = build_network(config["_name"], config, symbols_of(codec))
     network.refuse_other_vocabulary(weights[f"{_PREFIX}fingerprint"], path)
     network.load_state_dict({name.removeprefix(_PREFIX): value for name, value in weights.items()})
     return network.eval(), state

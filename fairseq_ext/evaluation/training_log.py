@@ -5,6 +5,7 @@ import json
 import re
 from pathlib import Path
 
+CONVERGED = "training has converged"
 _RECORD = re.compile(r"\| (?:train_inner|valid) \| (\{.*\})\s*$")
 
 

@@ -10,6 +10,7 @@ from fairseq_ext.errors import UserError
 from fairseq_ext.modules.loss import output_loss
 from fairseq_ext.modules.network import History, Memory, Network
 from fairseq_ext.modules.packing import Packing
+from fairseq_ext.text.vocabulary import PAD
 
 HIDDEN = "hidden"  # the `param_group` of matrices between the embeddings and the output
 
@@ -41,7 +42,7 @@ class NetworkModel(BaseFairseqModel):
         if loss_of is None:
             return self.decoder.forward(prev_output_tokens, memory)
         targets, smoothing = loss_of
-        packing = Packing(prev_output_tokens != self.network.pad)
+        packing = Packing(prev_output_tokens != PAD)
         features = self.network.features(prev_output_tokens, packing, memory)
         return output_loss(features, self.network.output_weight, targets[packing.real], smoothing)
 
@@ -92,7 +93,7 @@ class _Decoder(FairseqIncrementalDecoder):
     ) -> tuple[Tensor, None]:
         network = self._owner.network
         if incremental_state is None:
-            packing = Packing(prev_output_tokens != network.pad)
+            packing = Packing(prev_output_tokens != PAD)
             features = packing.pad(network.features(prev_output_tokens, packing, encoder_out))
         else:
             history = incremental_state.setdefault("history", History())

@@ -24,6 +24,17 @@ PRESETS = {
         positions="learned",
         tied_embeddings="decoder",
     ),
+    "attentional_lstm_wmt19": (
+        "attentional_lstm",
+        {
+            "embed_dim": 128,
+            "hidden_dim": 512,
+            "dropout": 0.3,
+            "attention_dropout": 0.3,
+            "sde_latent": 10_000,
+            "sde_specific": "random",
+        },
+    ),
 }
 
 

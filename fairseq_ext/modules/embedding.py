@@ -1,45 +1,71 @@
-"""A stack's input: each token's embedding plus those of its position and its language."""
+"""A network's input: each token's embedding plus those of its language and its position."""
 
 import math
 
 import torch
 from torch import Tensor, nn
 
+from fairseq_ext.errors import UserError
 from fairseq_ext.modules.dropout import Dropout
-from fairseq_ext.modules.shape import TransformerShape
+from fairseq_ext.modules.sde import SpeltWords
+from fairseq_ext.modules.shape import Shape, Symbols, TransformerShape
+from fairseq_ext.text.vocabulary import UNK
 
 _LEARNED_POSITIONS = 512  # later tokens share the last row
 
 
-def token_table(size: int, dim: int) -> nn.Embedding:
-    table = nn.Embedding(size, dim)
-    nn.init.normal_(table.weight, std=dim**-0.5)
-    return table
+class Lookup(nn.Module):
+    """A row a symbol. A word beyond the table is unknown."""
+
+    def __init__(self, size: int, dim: int) -> None:
+        super().__init__()
+        self.weight = nn.Parameter(torch.randn(size, dim) * dim**-0.5)
+
+    def forward(self, ids: Tensor, languages: Tensor | None = None) -> Tensor:
+        return nn.functional.embedding(ids.masked_fill(ids >= len(self.weight), UNK), self.weight)
 
 
-class InputEmbedding(nn.Module):
+def source_tokens(shape: Shape, symbols: Symbols, sde_scale: float = 1.0) -> Lookup | SpeltWords:
+    if shape.source_embedding == "lookup":
+        return Lookup(symbols.source, shape.embed_dim)
+    if symbols.words is None:
+        raise UserError(
+            "--source-embedding sde reads whole words, and this data is cut into subwords. "
+            "Run `fairseq-ext prepare` again with --units words."
+        )
+    return SpeltWords(shape, symbols.words, len(symbols.tags), sde_scale)
+
+
+class TokensInLanguage(nn.Module):
+    def __init__(self, shape: Shape, tokens: nn.Module, languages: int) -> None:
+        super().__init__()
+        self.tokens = tokens
+        is_told = shape.language_identity == "embedding"
+        self.languages = Lookup(languages, shape.embed_dim) if is_told else None
+
+    def forward(self, ids: Tensor, languages: Tensor) -> Tensor:
+        x = self.tokens(ids, languages)
+        return x if self.languages is None else x + self.languages(languages)
+
+
+class TransformerInput(nn.Module):
     def __init__(self, shape: TransformerShape, tokens: nn.Module, languages: int) -> None:
         super().__init__()
         dim, learned = shape.embed_dim, shape.positions == "learned"
-        self.tokens = tokens
-        self.languages = (
-            token_table(languages, dim) if shape.language_identity == "embedding" else None
-        )
-        self.positions = token_table(_LEARNED_POSITIONS, dim) if learned else None
+        self.content = TokensInLanguage(shape, tokens, languages)
+        self.positions = Lookup(_LEARNED_POSITIONS, dim) if learned else None
         self.scale = 1.0 if learned else math.sqrt(dim)
         self.norm = nn.LayerNorm(dim) if learned else nn.Identity()
         self.dropout = Dropout(shape.dropout)
 
     def forward(self, ids: Tensor, positions: Tensor, languages: Tensor, length: int) -> Tensor:
         """`ids`, `positions` and `languages` have an entry a token. `length` bounds positions."""
-        x: Tensor = self.tokens(ids)
-        if self.languages is not None:
-            x = x + self.languages(languages)
+        x = self.content(ids, languages)
         if self.positions is None:
             placed = _sinusoids(length, x.shape[-1], x.device).to(x.dtype)[positions]
         else:
             placed = self.positions(positions.clamp(max=_LEARNED_POSITIONS - 1))
-        return self.dropout.forward(self.norm(torch.add(placed, x, alpha=self.scale)))
+        return self.dropout(self.norm(torch.add(placed, x, alpha=self.scale)))
 
 
 def _sinusoids(length: int, dim: int, device: torch.device) -> Tensor:

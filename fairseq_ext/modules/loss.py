@@ -11,6 +11,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from fairseq_ext.modules.packing import ROW_MULTIPLE
+from fairseq_ext.modules.recurrence import product_dtype
 
 _LOGITS_A_CHUNK = {"cpu": 1 << 20}
 _LOGITS_A_GPU_CHUNK = 1 << 27
@@ -24,9 +25,8 @@ def output_loss(
 
     `features` is N x D and `weight` V x D. Rows of `features` past the last target are ignored.
     """
-    device = features.device.type
-    dtype = torch.get_autocast_dtype(device) if torch.is_autocast_enabled(device) else weight.dtype
-    with torch.autocast(device, enabled=False):
+    dtype = product_dtype(weight)
+    with torch.autocast(features.device.type, enabled=False):
         return _OutputLoss.apply(
             features, weight, targets, smoothing, dtype, torch.is_grad_enabled()
         )

@@ -8,7 +8,8 @@ from torch import Tensor, nn
 
 from fairseq_ext.errors import UserError
 from fairseq_ext.modules.packing import Packing
-from fairseq_ext.modules.shape import Symbols
+from fairseq_ext.modules.shape import Shape, Symbols
+from fairseq_ext.text.vocabulary import PAD
 
 
 @dataclass
@@ -37,12 +38,20 @@ class History:
 
 class Network(nn.Module, ABC):
     fingerprint: Tensor
+    tags: Tensor
 
-    def __init__(self, symbols: Symbols) -> None:
+    def __init__(self, shape: Shape, symbols: Symbols) -> None:
         super().__init__()
-        self.pad = symbols.pad
+        self._tagged = shape.language_identity == "tag"
+        self.register_buffer("tags", torch.tensor(symbols.tags), persistent=False)
         # Small integers, so that averaging checkpoints leaves it as it is.
         self.register_buffer("fingerprint", torch.tensor(list(symbols.fingerprint)))
+
+    def read(self, source: Tensor, target_languages: Tensor) -> tuple[Tensor, Packing]:
+        """What the encoder sees: the source, after <2xx> if that is how it is told the language."""
+        if self._tagged:
+            source = torch.cat([self.tags[target_languages, None], source], 1)
+        return source, Packing(source != PAD)
 
     @abstractmethod
     def encode(self, source: Tensor, source_languages: Tensor, target_languages: Tensor) -> Memory:
@@ -66,5 +75,6 @@ class Network(nn.Module, ABC):
             raise UserError(
                 f"{name} was trained on data with another vocabulary, so its output would be "
                 "nonsense. Use it with the data that it was trained on, or train on this data "
-                "with a new --save-dir."
+                "with a new --save-dir. An ensemble's members must be trained on one `prepare`'s "
+                "vocabulary."
             )

@@ -1,48 +1,86 @@
-"""What defines a Transformer: its sizes, and the vocabularies that it is built for."""
+"""What defines a network: its sizes, and the vocabularies that it is built for.
 
-from collections.abc import Mapping
+Each field of a shape is also a flag of `fairseq-train`.
+"""
+
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields
-from typing import Any
+from typing import Any, TypeVar
+
+from fairseq_ext.errors import UserError
+
+AnyShape = TypeVar("AnyShape", bound="Shape")
 
 
-def _option(default: Any, text: str, alias: str | None = None) -> Any:
-    return field(default=default, metadata={"help": text, "argparse_alias": alias})
+def _option(default: Any, text: str, alias: str | None = None, **limits: Any) -> Any:
+    return field(default=default, metadata={"help": text, "argparse_alias": alias, **limits})
+
+
+def _choice(text: str, *allowed: str) -> Any:
+    return _option(allowed[0], f"{text}: {', '.join(allowed)}", allowed=allowed)
 
 
 @dataclass
-class TransformerShape:
-    """Each field is also a flag of `fairseq-train`."""
+class Shape:
+    embed_dim: int = _option(512, "width of the embeddings", "--encoder-embed-dim", least=2)
+    dropout: float = _option(0.1, "dropout on the embeddings and on each layer's output", least=0)
+    attention_dropout: float = _option(0.0, "dropout on the attention weights", least=0)
+    language_identity: str = _choice("set by the task", "embedding", "tag", "none")
 
-    encoder_layers: int = _option(6, "layers in the encoder")
-    decoder_layers: int = _option(6, "layers in the decoder")
-    embed_dim: int = _option(512, "width of both stacks", "--encoder-embed-dim")
-    ffn_dim: int = _option(2048, "width of the feed-forward layers", "--encoder-ffn-embed-dim")
-    heads: int = _option(8, "attention heads", "--encoder-attention-heads")
-    dropout: float = _option(0.1, "dropout on the embeddings and on each layer's output")
-    attention_dropout: float = _option(0.0, "dropout on the attention weights")
-    activation_fn: str = _option("relu", "relu or gelu")
-    norm_position: str = _option("pre", "layer normalisation 'pre' or 'post' each sublayer")
-    positions: str = _option(
-        "sinusoidal",
-        "'sinusoidal', with scaled token embeddings, or 'learned', with a normalised sum",
-    )
-    tied_embeddings: str = _option(
-        "all", "'all' (where the vocabulary is shared), 'decoder' (input and output) or 'none'"
-    )
-    language_identity: str = _option("embedding", "set by the task")
+    source_embedding: str = _choice("a row a unit, or Soft Decoupled Encoding", "lookup", "sde")
+    sde_order: int = _option(4, "the longest character n-gram", least=1)
+    sde_ngrams: int = _option(64_000, "how many n-grams have a row of their own", least=1)
+    sde_latent: int = _option(10_000, "rows of the latent embedding; 0 switches it off", least=0)
+    sde_specific: str = _choice("how the language matrices start", "identity", "random", "none")
 
     @classmethod
-    def of(cls, config: Mapping[str, Any]) -> "TransformerShape":
-        return cls(**{each.name: config[each.name] for each in fields(cls) if each.name in config})
+    def of(cls: type[AnyShape], config: Mapping[str, Any]) -> AnyShape:
+        shape = cls(**{each.name: config[each.name] for each in fields(cls) if each.name in config})
+        if problems := shape.problems():
+            raise UserError("; ".join(problems) + ".")
+        return shape
+
+    def problems(self) -> list[str]:
+        found = []
+        for each in fields(self):
+            flag, value = f"--{each.name.replace('_', '-')}", getattr(self, each.name)
+            if value not in each.metadata.get("allowed", [value]):
+                found.append(f"{flag} is {value!r}; use {' or '.join(each.metadata['allowed'])}")
+            if value < each.metadata.get("least", value):
+                found.append(f"{flag} is {value}; use {each.metadata['least']} or more")
+        return found
 
 
-CHOICES = {
-    "activation_fn": ("relu", "gelu"),
-    "norm_position": ("pre", "post"),
-    "positions": ("sinusoidal", "learned"),
-    "tied_embeddings": ("all", "decoder", "none"),
-    "language_identity": ("none", "tag", "embedding"),
-}
+@dataclass
+class TransformerShape(Shape):
+    encoder_layers: int = _option(6, "layers in the encoder", least=0)
+    decoder_layers: int = _option(6, "layers in the decoder", least=1)
+    ffn_dim: int = _option(2048, "width of the feed-forward layers", "--encoder-ffn-embed-dim")
+    heads: int = _option(8, "attention heads", "--encoder-attention-heads", least=1)
+    activation_fn: str = _choice("of the feed-forward layers", "relu", "gelu")
+    norm_position: str = _choice("layer normalisation before or after a sublayer", "pre", "post")
+    positions: str = _choice("with scaled tokens, or a normalised sum", "sinusoidal", "learned")
+    tied_embeddings: str = _choice("which tables are one", "all", "decoder", "none")
+
+    def problems(self) -> list[str]:
+        uneven = self.embed_dim % max(self.heads, 1) or self.embed_dim % 2
+        problem = f"--embed-dim {self.embed_dim} must be an even multiple of --heads"
+        return super().problems() + [problem] * bool(uneven)
+
+
+@dataclass
+class LstmShape(Shape):
+    embed_dim: int = _option(128, "width of the embeddings", "--encoder-embed-dim", least=2)
+    hidden_dim: int = _option(512, "width of the decoder, and of each encoder direction", least=1)
+
+
+@dataclass(frozen=True)
+class Words:
+    """An open vocabulary of whole words, where an id is a handle to a spelling."""
+
+    first: int  # the ids below are symbols such as </s>, which have no spelling
+    spelling: Callable[[int], str]
+    counts: Callable[[], Mapping[str, int]]  # in the training text
 
 
 @dataclass(frozen=True)
@@ -50,6 +88,6 @@ class Symbols:
     source: int
     target: int
     shared: bool  # the target's symbols are the first of the source's
-    pad: int
     tags: list[int]  # by language id, the source id of <2xx>
     fingerprint: bytes
+    words: Words | None = None

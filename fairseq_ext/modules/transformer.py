@@ -1,36 +1,27 @@
 """A Transformer that adds a language's embedding to every token, in both stacks."""
 
-import torch
 from torch import Tensor, nn
 
-from fairseq_ext.errors import UserError
 from fairseq_ext.modules.attention import blocked
-from fairseq_ext.modules.embedding import InputEmbedding, token_table
+from fairseq_ext.modules.embedding import Lookup, TransformerInput, source_tokens
 from fairseq_ext.modules.layers import DecoderLayer, EncoderLayer
 from fairseq_ext.modules.network import History, Memory, Network
 from fairseq_ext.modules.packing import Packing
-from fairseq_ext.modules.shape import CHOICES, Symbols, TransformerShape
+from fairseq_ext.modules.shape import Symbols, TransformerShape
 
 
 class LangTransformer(Network):
-    tags: Tensor
-
     def __init__(self, shape: TransformerShape, symbols: Symbols) -> None:
-        super().__init__(symbols)
-        _check(shape)
+        super().__init__(shape, symbols)
         dim, languages = shape.embed_dim, len(symbols.tags)
-        self.tagged = shape.language_identity == "tag"
-        self.register_buffer("tags", torch.tensor(symbols.tags), persistent=False)
-
-        source = token_table(symbols.source, dim)
-        share = symbols.shared and shape.tied_embeddings == "all"
-        target = source if share else token_table(symbols.target, dim)
+        # SDE's values are near 1, where a row's length is.
+        source = source_tokens(shape, symbols, sde_scale=dim**-0.5)
+        can_share = symbols.shared and shape.tied_embeddings == "all"
+        target = source if can_share and isinstance(source, Lookup) else Lookup(symbols.target, dim)
         self._target_size = symbols.target
-        self.source_embedding = InputEmbedding(shape, source, languages)
-        self.target_embedding = InputEmbedding(shape, target, languages)
-        self.output = (
-            token_table(symbols.target, dim) if shape.tied_embeddings == "none" else target
-        )
+        self.source_embedding = TransformerInput(shape, source, languages)
+        self.target_embedding = TransformerInput(shape, target, languages)
+        self.output = Lookup(symbols.target, dim) if shape.tied_embeddings == "none" else target
 
         self.encoder = nn.ModuleList(EncoderLayer(shape) for _ in range(shape.encoder_layers))
         self.decoder = nn.ModuleList(DecoderLayer(shape) for _ in range(shape.decoder_layers))
@@ -50,9 +41,7 @@ class LangTransformer(Network):
         return [layer for layer in self.decoder if isinstance(layer, DecoderLayer)]
 
     def encode(self, source: Tensor, source_languages: Tensor, target_languages: Tensor) -> Memory:
-        if self.tagged:
-            source = torch.cat([self.tags[target_languages, None], source], 1)
-        packing = Packing(source != self.pad)
+        source, packing = self.read(source, target_languages)
         mask = blocked(packing.real[:, None, None, :])
         x = _embed(self.source_embedding, source, source_languages, packing)
         for layer in self.encoder:
@@ -82,19 +71,7 @@ class LangTransformer(Network):
         return self.decoder_norm.forward(x)
 
 
-def _embed(embedding: InputEmbedding, ids: Tensor, languages: Tensor, packing: Packing) -> Tensor:
+def _embed(embedding: TransformerInput, ids: Tensor, languages: Tensor, packing: Packing) -> Tensor:
     return embedding.forward(
         packing.pack(ids), packing.positions, languages[packing.rows], packing.length
     )
-
-
-def _check(shape: TransformerShape) -> None:
-    problems = [
-        f"--{name.replace('_', '-')} is {getattr(shape, name)!r}; use {' or '.join(allowed)}"
-        for name, allowed in CHOICES.items()
-        if getattr(shape, name) not in allowed
-    ]
-    if shape.embed_dim % shape.heads or shape.embed_dim % 2:
-        problems.append(f"--embed-dim {shape.embed_dim} must be an even multiple of --heads")
-    if problems:
-        raise UserError("; ".join(problems) + ".")

@@ -2,6 +2,7 @@
 
 import functools
 import logging
+from collections import Counter
 from collections.abc import Mapping
 from typing import Any
 
@@ -12,6 +13,7 @@ from fairseq_ext.data.dataset import PairsDataset
 from fairseq_ext.data.sampling import Epochs, Finish, shares
 from fairseq_ext.errors import UserError
 from fairseq_ext.tasks.config import MultilingualConcatConfig, sampling_of
+from fairseq_ext.text.languages import Pair
 
 logger = logging.getLogger(__name__)
 
@@ -50,7 +52,19 @@ class TrainingBatches:
                     f"every training pair of {part.pair} is too long. "
                     "Raise --max-source-positions and --max-target-positions."
                 )
-        pair_shares = shares(list(map(len, pools)), *sampling_of(cfg, len(pools)))
+        # A pair's real and synthetic parts divide its share by their sizes.
+        sizes = Counter[Pair]()
+        for part, pool in zip(dataset.parts, pools, strict=True):
+            sizes[part.pair] += len(pool)
+        by_pair = dict(
+            zip(sizes, shares([*sizes.values()], *sampling_of(cfg, len(sizes))), strict=True)
+        )
+        pair_shares = np.array(
+            [
+                by_pair[p.pair] * len(pool) / sizes[p.pair]
+                for p, pool in zip(dataset.parts, pools, strict=True)
+            ]
+        )
         for part, pool, share in zip(dataset.parts, pools, pair_shares, strict=True):
             logger.info(
                 "%s: %d of %d pairs, %.1f%% of each epoch",

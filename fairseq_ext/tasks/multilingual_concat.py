@@ -13,8 +13,9 @@ from fairseq.models import ARCH_MODEL_REGISTRY
 from fairseq.tasks import FairseqTask
 
 from fairseq_ext.corpus.binary import Sentences
-from fairseq_ext.corpus.folders import SPLITS
+from fairseq_ext.corpus.folders import SPLITS, SYNTHETIC
 from fairseq_ext.corpus.manifest import FORMAT, open_folder
+from fairseq_ext.corpus.overlap import source_words
 from fairseq_ext.data.dataset import PairsDataset, Part
 from fairseq_ext.data.dictionary import Detokeniser, SourceDictionary, TargetDictionary
 from fairseq_ext.decoding.bounds import forbidden_symbols, length_bound, symbols_of
@@ -26,6 +27,7 @@ from fairseq_ext.tasks.generation import Generator, needs_stock_search, spell_ou
 from fairseq_ext.text.codec import Source
 from fairseq_ext.text.languages import Pair, parse_pairs
 from fairseq_ext.text.vocabulary import PAD
+from fairseq_ext.training.plateau import PlateauDecay
 from fairseq_ext.training.precision import arithmetic
 from fairseq_ext.training.validation import ValidationScores
 
@@ -48,13 +50,14 @@ class MultilingualConcatTask(FairseqTask):
         super().__init__(cfg)
         self.folder = Path(cfg.data or ".")
         self.manifest, self.codec = open_folder(self.folder)
-        self.symbols = symbols_of(self.codec)
+        self.symbols = symbols_of(self.codec, lambda: source_words(self.folder, self.pairs))
         self.pairs = self._chosen_pairs()
         self._source_dictionary = SourceDictionary(self.codec.vocabularies["source"])
         self._target_dictionary = TargetDictionary(self.codec.vocabularies["target"])
         self._forbidden = forbidden_symbols(self.codec)
         self._training: TrainingBatches | None = None
         self._generating: PairsDataset | None = None
+        self._plateau: PlateauDecay | None = None
         self._scores: ValidationScores | None = None
         # fairseq-interactive hands back only tokens, so its sources wait here under theirs.
         self._typed: defaultdict[tuple[int, ...], deque[Source]] = defaultdict(deque)
@@ -119,7 +122,10 @@ class MultilingualConcatTask(FairseqTask):
                 f"{self.folder} has no {split} set for {pairs[0]}. Give data prepared from a "
                 f"corpus with {stored}.{pairs[0]}.* files; `fairseq-ext import` makes such sets."
             )
-        parts = [Part.read(self.folder, stored, pair) for pair in present]
+        sets = [(stored, pair) for pair in present]
+        if stored == "train" and not generating:
+            sets += [(SYNTHETIC, p) for p in pairs if self.manifest.pairs[p].lines.get(SYNTHETIC)]
+        parts = [Part.read(self.folder, *each, self.codec.vocabularies["source"]) for each in sets]
         dataset = self.datasets[split] = PairsDataset(parts, self.codec.languages)
         if generating:
             logger.info("translating %s", pairs[0])
@@ -148,6 +154,9 @@ class MultilingualConcatTask(FairseqTask):
         update_num: int,
         ignore_grad: bool = False,
     ) -> tuple[Any, Any, dict[str, Any]]:
+        self._plateau = getattr(optimizer, "plateau", None)
+        if self._plateau:
+            self._plateau.stop_if_converged()
         with arithmetic(str(self.cfg.precision), model, optimizer):
             loss, sample_size, log = criterion(model, sample)
         optimizer.backward(loss * 0 if ignore_grad else loss)
@@ -170,6 +179,10 @@ class MultilingualConcatTask(FairseqTask):
             self._scores = ValidationScores([part.pair for part in dataset.parts])
             log.update(self._scores.count(rows))
         return loss, sample_size, log
+
+    def post_validate(self, model: Any, stats: dict[str, Any], meters: Any) -> None:
+        if self._plateau:
+            self._plateau.judge(stats)
 
     def reduce_metrics(self, logging_outputs: Sequence[Any], criterion: Any) -> None:
         super().reduce_metrics(logging_outputs, criterion)

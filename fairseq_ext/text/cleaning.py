@@ -6,8 +6,8 @@ import unicodedata
 from fairseq_ext.text.indic import normalise_indic
 from fairseq_ext.text.lookalikes import repair_lookalikes
 
-# A terminal's colours, controls that are not white space, the soft hyphen, direction marks, the word
-# joiner, the BOM, surrogates and noncharacters. ZWJ and ZWNJ are spelling, and stay.
+# A terminal's colours, controls that are not white space, the soft hyphen, direction marks,
+# the word joiner, the BOM, surrogates and noncharacters. ZWJ and ZWNJ are spelling, and stay.
 _INVISIBLE = re.compile(
     "\x1b\\[[0-9;]*m|[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069"
     "\ufeff\ud800-\udfff\ufdd0-\ufdef\ufffe\uffff]"

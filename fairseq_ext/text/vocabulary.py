@@ -10,6 +10,7 @@ from fairseq_ext.text.subwords import ALL_BYTES, Bpe, byte_pieces, join_pieces
 # In fairseq's order.
 SPECIALS = ("<s>", "<pad>", "</s>", "<unk>")
 BOS, PAD, EOS, UNK = range(len(SPECIALS))
+NULL = "<null>"  # the source of a sentence that has none
 _WORDS_REMEMBERED = 1 << 19
 
 
@@ -35,13 +36,16 @@ class _Cutter(dict[str, tuple[int, ...]]):
 class Vocabulary:
     """A language with a BPE model in `models` is cut into subwords; any other into whole words.
 
-    A subword that is not among the symbols is spelt out in letters or bytes.
+    A subword that is not among the symbols is spelt out in letters or bytes. A word that is
+    not gets an id past theirs, which holds only for the life of this object.
     """
 
     def __init__(self, symbols: Sequence[str], models: Mapping[str, Bpe]) -> None:
         self.symbols = list(symbols)
         self.models = dict(models)
         self.index = {symbol: number for number, symbol in enumerate(self.symbols)}
+        self.first_word = next((n for n, s in enumerate(symbols) if s.startswith(WORD_START)), 0)
+        self.new_words: list[str] = []
         cutters = {
             bpe: _Cutter(bpe, list(map(self._spell, bpe.pieces()))) for bpe in set(models.values())
         }
@@ -61,7 +65,7 @@ class Vocabulary:
         targets: Iterable[str],
         first: Sequence[str] = SPECIALS,
     ) -> "Vocabulary":
-        symbols = [*first, *map(language_tag, targets)]
+        symbols = [*first, NULL, *map(language_tag, targets)]
         for bpe in dict.fromkeys(models.values()):
             symbols += bpe.pieces()
         # The prefix keeps a user's own "</s>" apart from ours.
@@ -81,7 +85,17 @@ class Vocabulary:
         if code in self.models:
             cut = map(self._cutters[code].__getitem__, words.split())
             return [*itertools.chain.from_iterable(cut), EOS]
-        return [*(self.index.get(WORD_START + word, UNK) for word in words.split()), EOS]
+        return [*map(self.handle, words.split()), EOS]
+
+    def handle(self, word: str) -> int:
+        if WORD_START + word not in self.index:
+            self.index[WORD_START + word] = len(self.symbols) + len(self.new_words)
+            self.new_words.append(word)
+        return self.index[WORD_START + word]
+
+    def word(self, handle: int) -> str:
+        past = handle - len(self.symbols)
+        return self.new_words[past] if past >= 0 else self.symbols[handle].removeprefix(WORD_START)
 
     def decode(self, ids: Iterable[int]) -> str:
         return join_pieces([self.symbols[i] for i in ids if i >= len(SPECIALS)])

@@ -1,4 +1,4 @@
-"""`--optimizer muon`."""
+"""`--optimizer muon` and `--optimizer fused_adam`."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -43,3 +43,23 @@ class FairseqMuon(FairseqOptimizer):
     def optimizer_config(self) -> dict[str, Any]:
         cfg = self.cfg
         return {"lr": cfg.lr[0], "weight_decay": cfg.weight_decay, "momentum": cfg.muon_momentum}
+
+
+@dataclass
+class FusedAdamConfig(FairseqDataclass):
+    weight_decay: float = field(default=0.0, metadata={"help": "decoupled"})
+    adam_beta2: float = field(default=0.999, metadata={"help": "decay of the squared gradients"})
+    lr: List[float] = II("optimization.lr")  # noqa: UP006
+
+
+class FusedAdam(FairseqOptimizer):
+    """Adam in one pass over each weight, which matters for a large embedding table."""
+
+    def __init__(self, cfg: FusedAdamConfig, params: Iterable[torch.Tensor]) -> None:
+        super().__init__(cfg)
+        self._optimizer = torch.optim.AdamW(params, fused=True, **self.optimizer_config)
+
+    @property
+    def optimizer_config(self) -> dict[str, Any]:
+        cfg = self.cfg
+        return {"lr": cfg.lr[0], "weight_decay": cfg.weight_decay, "betas": (0.9, cfg.adam_beta2)}

@@ -4,7 +4,7 @@ import argparse
 import sys
 from pathlib import Path
 
-from fairseq_ext.cli.arguments import positive
+from fairseq_ext.cli.arguments import comma_separated, positive
 from fairseq_ext.cli.main import run_command
 
 
@@ -27,6 +27,30 @@ def _plan(args: argparse.Namespace) -> None:
     from fairseq_ext.workflow.plan import training_flags
 
     print(*training_flags(args.data, args.preset, args.updates, args.overrides), sep="\n")
+
+
+def _excerpt(args: argparse.Namespace) -> None:
+    from fairseq_ext.corpus.excerpt import Sizes, write_excerpt
+    from fairseq_ext.text.languages import parse_pairs
+
+    sizes = Sizes(args.child_pairs, args.parent_ratio, args.held_out)
+    write_excerpt(args.corpora, parse_pairs(args.pairs), args.mono, sizes, args.out)
+
+
+def _study(args: argparse.Namespace) -> None:
+    from fairseq_ext.workflow.pool import run_side_by_side, visible_gpus
+    from fairseq_ext.workflow.study import Study
+    from fairseq_ext.workflow.tables import write_tables
+
+    study = Study(args.conf, args.pairs, args.exp, args.tables, args.seeds)
+    if args.action == "excerpt-flags":
+        print(study.excerpt_flags)
+    elif args.action == "tables":
+        write_tables(study, args.exp / "tables.md")
+    else:
+        gpus = visible_gpus()
+        for jobs in study.stages(args.flags):
+            run_side_by_side([[*args.runner, *job] for job in jobs], gpus, args.jobs)
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -54,6 +78,28 @@ def _parser() -> argparse.ArgumentParser:
     plan.add_argument("--updates", type=positive)
     plan.add_argument("overrides", nargs="*")
     plan.set_defaults(run=_plan)
+
+    excerpt = commands.add_parser("excerpt")
+    excerpt.add_argument("corpora", type=Path, nargs="+")
+    excerpt.add_argument("--pairs", required=True)
+    excerpt.add_argument("--mono", type=Path, nargs="*", default=[])
+    excerpt.add_argument("--child-pairs", type=positive)
+    excerpt.add_argument("--parent-ratio", type=float)
+    excerpt.add_argument("--held-out", type=positive)
+    excerpt.add_argument("--out", type=Path, required=True)
+    excerpt.set_defaults(run=_excerpt)
+
+    study = commands.add_parser("study")
+    study.add_argument("--conf", type=Path, nargs="+", required=True)
+    study.add_argument("--runner", nargs="+", required=True)
+    study.add_argument("--exp", type=Path, required=True)
+    study.add_argument("--pairs", required=True)
+    study.add_argument("--tables", type=comma_separated)
+    study.add_argument("--seeds", type=positive)
+    study.add_argument("--jobs", type=positive)
+    study.add_argument("--action", required=True, choices=["excerpt-flags", "run", "tables"])
+    study.add_argument("flags", nargs="*")
+    study.set_defaults(run=_study)
     return parser
 
 

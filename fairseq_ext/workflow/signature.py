@@ -1,11 +1,12 @@
 """What a step's result depends on: its command and the content of its inputs, never a place."""
 
-import hashlib
+import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import fairseq_ext
+from fairseq_ext.corpus.hashing import content_hash
 
 _PACKAGE = Path(fairseq_ext.__file__).absolute().parent
 
@@ -17,7 +18,11 @@ class Signature:
 
     @classmethod
     def of(cls, command: Sequence[str], inputs: Sequence[Path], experiment: Path) -> "Signature":
-        names = {_PACKAGE: "PLUGIN", **{path: f"INPUT{n}" for n, path in enumerate(inputs)}}
+        names = {
+            Path(sys.executable): "PYTHON",
+            _PACKAGE: "PLUGIN",
+            **{path: f"INPUT{n}" for n, path in enumerate(inputs)},
+        }
 
         def placeless(word: str) -> str:
             path = Path(word)
@@ -35,15 +40,5 @@ class Signature:
 
 
 def _digest(path: Path, experiment: Path) -> str:
-    files = sorted(path.rglob("[!.]*")) if path.is_dir() else [path]
-    if not path.is_relative_to(experiment):  # an experiment may be kept inside its corpus
-        files = [file for file in files if not file.absolute().is_relative_to(experiment)]
-    total = hashlib.sha256()
-    for file in filter(Path.is_file, files):
-        total.update(
-            f"{file.relative_to(path.parent if file == path else path)}\0".encode(errors="replace")
-        )
-        with file.open("rb") as stream:
-            while block := stream.read(1 << 20):
-                total.update(block)
-    return total.hexdigest()
+    # An experiment may be kept inside its corpus.
+    return content_hash(path, None if path.absolute().is_relative_to(experiment) else experiment)

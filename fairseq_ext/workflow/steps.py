@@ -42,7 +42,7 @@ def run_step(step: Step) -> None:
     for folder in (step.log.parent, step.record.parent):
         folder.mkdir(parents=True, exist_ok=True)
     try:
-        with filelock.FileLock(step.record.with_name("lock"), timeout=0):
+        with filelock.FileLock(step.record.with_suffix(".lock"), timeout=0):
             _run_if_needed(step)
     except filelock.Timeout:
         raise UserError(

@@ -21,6 +21,8 @@ command -v fairseq-ext >/dev/null ||
 python=${FAIRSEQ_EXT_PYTHON:-$(dirname "$(command -v fairseq-ext)")/python}
 [[ -x $python ]] || python=python3
 export PYTHONUNBUFFERED=1 PYTHONUTF8=1
+# shellcheck disable=SC2034  # for the recipes
+plugin=(--user-dir "$(fairseq-ext user-dir)" --task multilingual_concat)
 
 workflow() {
   "$python" -m fairseq_ext.workflow "$@"

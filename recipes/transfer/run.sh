@@ -65,7 +65,6 @@ step prepare --makes "$exp/data" --reads "${corpora[@]}" -- \
 planned=$(workflow plan --data "$exp/data" --preset "$preset" ${plan[@]+"${plan[@]}"} -- "$@")
 flags=()
 while IFS= read -r flag; do flags+=("$flag"); done <<<"$planned"
-plugin=(--user-dir "$(fairseq-ext user-dir)" --task multilingual_concat)
 best=checkpoints/checkpoint_best.pt
 
 step train --makes "$exp/checkpoints" --reads "$exp/data" --quiet --resumes -- \

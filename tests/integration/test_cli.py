@@ -39,7 +39,7 @@ def test_language_shows_the_table():
         ("score --ref short/train.kk-en.en short/train.kk-en.kk", "has 2 lines but"),
         ("translate short", "neither prepared data nor a model"),
         ("text --lang kk --encoding klingon", "unknown --encoding"),
-        ("recipe nothing", "Choose quickstart or transfer"),
+        ("recipe nothing", "Choose quickstart or transfer or"),
         ("recipe transfer --pairs kk-en", "--corpus"),
         ("recipe transfer --corpus short --pairs kk-en --out exp --preset x", "--preset x"),
         ("recipe transfer --corpus short --pairs kk-en --out exp", "has 2 lines but"),

@@ -1,11 +1,17 @@
 """Which importer reads each path, and which pairs it finds there."""
 
 import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from fairseq_ext.corpus.folders import SPLITS, Corpus
-from fairseq_ext.corpus.importing import from_aligned, from_catalogues, from_tables, from_xml
+from fairseq_ext.corpus.importing import (
+    from_aligned,
+    from_catalogues,
+    from_mtdata,
+    from_tables,
+    from_xml,
+)
 from fairseq_ext.corpus.importing.found import Found, Options
 from fairseq_ext.corpus.lines import read_lines, suffix_of
 from fairseq_ext.corpus.tables.headings import Undecided
@@ -19,12 +25,16 @@ _READERS = {
 }
 _OTHER_SPREADSHEETS = (".xls", ".ods", ".numbers")
 
+Reader = Callable[[Path, Pair, Options], Found]
 Discovery = tuple[Path, Pair, Found]
 
 
 def discover(paths: Sequence[Path], pairs: Sequence[Pair], options: Options) -> Iterator[Discovery]:
     plain = []
     for path in dict.fromkeys(paths):
+        if from_mtdata.is_identifier(path):
+            yield from _in_file(path, pairs, options, from_mtdata.read_mtdata)
+            continue
         if not path.exists():
             raise UserError(f"{path}: no such file or folder. Check the path.")
         if suffix_of(path) in _OTHER_SPREADSHEETS:
@@ -73,8 +83,10 @@ def _in_folder(folder: Path, pairs: Sequence[Pair], options: Options) -> Iterato
             yield from _in_file(path, pairs, options)
 
 
-def _in_file(path: Path, pairs: Sequence[Pair], options: Options) -> Iterator[Discovery]:
-    reader = _READERS.get(suffix_of(path), from_tables.read_table)
+def _in_file(
+    path: Path, pairs: Sequence[Pair], options: Options, reader: Reader | None = None
+) -> Iterator[Discovery]:
+    reader = reader or _READERS.get(suffix_of(path), from_tables.read_table)
     found, refusals = {}, []
     for pair in pairs:
         try:

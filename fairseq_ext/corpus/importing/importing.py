@@ -14,7 +14,7 @@ from fairseq_ext.corpus.importing.discovery import discover
 from fairseq_ext.corpus.importing.found import Options
 from fairseq_ext.corpus.importing.splitting import Dealer, usual_size
 from fairseq_ext.corpus.importing.spool import Spool
-from fairseq_ext.corpus.outputs import new_file, open_text
+from fairseq_ext.corpus.outputs import new_file, write_rows
 from fairseq_ext.errors import UserError
 from fairseq_ext.text.languages import Pair
 
@@ -60,7 +60,7 @@ def import_files(
                 files = [
                     drafts.enter_context(new_file(out / file_name(split, pair, c))) for c in pair
                 ]
-                outcomes[pair].lines[split] = count = _write(files, rows)
+                outcomes[pair].lines[split] = count = write_rows(files, rows)
                 if split == "train":
                     outcomes[pair].repeats -= count
                     if not count:
@@ -73,16 +73,6 @@ def import_files(
 
 def _rows(spools: Iterable[Spool]) -> Iterator[list[str]]:
     return (row for spool in spools for row in spool)
-
-
-def _write(files: Sequence[Path], rows: Iterable[Sequence[str]]) -> int:
-    count = 0
-    with open_text(files[0]) as sources, open_text(files[1]) as targets:
-        for source, target in rows:
-            sources.write(source + "\n")
-            targets.write(target + "\n")
-            count += 1
-    return count
 
 
 def _has(corpora: Sequence[Corpus], split: str, pair: Pair) -> bool:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from fairseq_ext.corpus.binary import Sentences
+from fairseq_ext.corpus.binary import Sentences, Writer
 from fairseq_ext.corpus.manifest import PairFacts, ids_path, words_path
 from fairseq_ext.corpus.parallel import parallel_map
 from fairseq_ext.corpus.preparing.respelling import Job, side_jobs
@@ -22,7 +22,7 @@ class _Worker:
 
     def __call__(self, job: Job) -> Sentences:
         _, side, code, lines = job
-        return Sentences.of([self._vocabularies[side].encode(line, code) for line in lines])
+        return Sentences.encode(lines, self._vocabularies[side], code)
 
 
 def binarise(
@@ -30,10 +30,11 @@ def binarise(
 ) -> dict[str, list[int]]:
     """Returns the ids that each target language uses."""
     written: defaultdict[str, set[int]] = defaultdict(set)
+    writer = Writer()
     jobs = side_jobs(pairs, functools.partial(words_path, folder, "train"))
     for job, sentences in parallel_map(functools.partial(_Worker, vocabularies), jobs):
         pair, side, code, _ = job
-        sentences.append_to(ids_path(folder, "train", pair, code))
+        writer.append(ids_path(folder, "train", pair, code), sentences)
         if side == "target":
             written[code].update(np.flatnonzero(np.bincount(sentences.ids)).tolist())
     return {code: sorted(ids) for code, ids in written.items()}

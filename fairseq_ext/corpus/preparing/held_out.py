@@ -1,13 +1,14 @@
 """Dev and test sets: every line is kept, both raw and encoded."""
 
+import json
 from collections.abc import Sequence
 from pathlib import Path
 
-from fairseq_ext.corpus.binary import Sentences
+from fairseq_ext.corpus.binary import Sentences, Writer
 from fairseq_ext.corpus.folders import HELD_OUT, Corpus, read_split
 from fairseq_ext.corpus.keys import digest, sentence_key
 from fairseq_ext.corpus.lines import read_lines
-from fairseq_ext.corpus.manifest import ids_path, raw_path, words_path
+from fairseq_ext.corpus.manifest import ids_path, keys_path, raw_path, words_path
 from fairseq_ext.corpus.outputs import write_lines
 from fairseq_ext.errors import UserError
 from fairseq_ext.text.cleaning import clean
@@ -46,6 +47,8 @@ class HeldOut:
         return len(self._sets.get((split, pair), []))
 
     def write(self, folder: Path, codec: Codec) -> None:
+        for code, keys in self.keys.items():
+            write_lines(keys_path(folder, code), [json.dumps(sorted(keys))])
         for (split, pair), rows in self._sets.items():
             masked = [
                 mask_pair(clean(source), clean(target), codec.slots, every_source_span=True)
@@ -55,5 +58,5 @@ class HeldOut:
                 write_lines(raw_path(folder, split, pair, code), (row[column] for row in rows))
                 words = [codec.pipelines[side, code].encode(row[column]) for row in masked]
                 write_lines(words_path(folder, split, pair, code), words)
-                ids = [codec.vocabularies[side].encode(line, code) for line in words]
-                Sentences.of(ids).append_to(ids_path(folder, split, pair, code))
+                sentences = Sentences.encode(words, codec.vocabularies[side], code)
+                Writer().append(ids_path(folder, split, pair, code), sentences)

@@ -1,4 +1,5 @@
 from dataclasses import dataclass
+from pathlib import Path
 
 
 @dataclass(frozen=True)
@@ -12,3 +13,10 @@ class Options:
     max_words: int = 250
     keep_noisy: bool = False
     encoding: str = "utf-8"
+
+    @property
+    def target_donor(self) -> Path | None:
+        """The prepared data whose target side is taken over."""
+        if self.target_vocab in (None, "shared") or str(self.target_vocab).isdecimal():
+            return None
+        return Path(str(self.target_vocab))

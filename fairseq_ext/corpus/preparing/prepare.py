@@ -7,7 +7,7 @@ from pathlib import Path
 
 from fairseq_ext.corpus.filters import PairFilter
 from fairseq_ext.corpus.folders import HELD_OUT, Corpus
-from fairseq_ext.corpus.manifest import Manifest
+from fairseq_ext.corpus.manifest import Manifest, open_folder
 from fairseq_ext.corpus.outputs import new_folder
 from fairseq_ext.corpus.preparing.binarising import binarise, measure
 from fairseq_ext.corpus.preparing.held_out import HeldOut
@@ -32,6 +32,7 @@ def prepare(
             f"--units {options.units} gives the targets no BPE to share. "
             "Use --units joint-bpe, or give --target-vocab a size."
         )
+    donor = _donor(options.target_donor, pairs) if options.target_donor else None
     corpora = [Corpus(folder) for folder in folders]
     found = survey(corpora, pairs, options.encoding)
     planned = plan_pipelines(pairs, found.scripts, options.script)
@@ -48,10 +49,16 @@ def prepare(
             (side, code): learn_pipeline(plan, selection.cases[code])
             for (side, code), plan in planned.items()
         }
+        if donor:
+            settings |= {
+                key: donor.pipelines[key].settings for key in settings if key[0] == "target"
+            }
         selection.cases.clear()
         counts = respell(pairs, settings, selection, folder)
         shutil.rmtree(folder / "scratch")
-        vocabularies = learn_vocabularies(counts, options)
+        vocabularies = learn_vocabularies(
+            counts, options, donor.vocabularies["target"] if donor else None
+        )
         codec = Codec(
             languages=list(found.scripts),
             pipelines={key: Pipeline(each) for key, each in settings.items()},
@@ -62,7 +69,9 @@ def prepare(
         held_out.write(folder, codec)
         codec.save(folder)
 
-        manifest = Manifest({}, dataclasses.asdict(options))
+        # A model folder names no path of the machine that made it.
+        saved = dataclasses.replace(options, target_vocab="taken over") if donor else options
+        manifest = Manifest({}, dataclasses.asdict(saved))
         for pair in pairs:
             lines = {
                 "train": selection.kept[pair],
@@ -71,6 +80,16 @@ def prepare(
             manifest.pairs[pair] = measure(folder, pair, lines, dict(selection.dropped[pair]))
         manifest.save(folder)
     return manifest, codec
+
+
+def _donor(folder: Path, pairs: Sequence[Pair]) -> Codec:
+    codec = open_folder(folder)[1] if folder.is_dir() else None
+    if codec is None or not all(pair.target in codec.written for pair in pairs):
+        raise UserError(
+            f"--target-vocab {folder} is not shared, a size, or prepared data that has every "
+            "target language of --pairs. Give one of those."
+        )
+    return codec
 
 
 def _refuse_emptied(pairs: Sequence[Pair], selection: Selection) -> None:

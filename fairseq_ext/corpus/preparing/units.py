@@ -43,7 +43,9 @@ def _learn(words: Counter[str], size: int | None) -> Bpe:
     return Bpe(learn_bpe(words, size))
 
 
-def learn_vocabularies(counts: WordCounts, options: Options) -> dict[Side, Vocabulary]:
+def learn_vocabularies(
+    counts: WordCounts, options: Options, given_target: Vocabulary | None
+) -> dict[Side, Vocabulary]:
     sources = {code: words for (side, code), words in counts.items() if side == "source"}
     targets = {code: words for (side, code), words in counts.items() if side == "target"}
     size = options.vocab_size
@@ -57,8 +59,7 @@ def learn_vocabularies(counts: WordCounts, options: Options) -> dict[Side, Vocab
 
     # sentencepiece lets go of the interpreter while it learns.
     with ThreadPoolExecutor() as threads:
-        own_size = int(options.target_vocab) if options.target_vocab else None
-        target_bpe = threads.submit(_learn, _merged(targets.values()), own_size)
+        target_side = threads.submit(lambda: given_target or _own_target(targets, options))
         models, words = {}, []
         if options.units == "joint-bpe":
             models = dict.fromkeys(sources, _learn(_merged(sources.values()), size))
@@ -70,7 +71,10 @@ def learn_vocabularies(counts: WordCounts, options: Options) -> dict[Side, Vocab
             words = [word for word, _ in _merged(sources.values()).most_common(size or _MOST_WORDS)]
         return {
             "source": Vocabulary.build(models, words, targets),
-            "target": Vocabulary.for_writing(
-                target_bpe.result(), targets, _merged(targets.values())
-            ),
+            "target": target_side.result(),
         }
+
+
+def _own_target(targets: dict[str, Counter[str]], options: Options) -> Vocabulary:
+    words = _merged(targets.values())
+    return Vocabulary.for_writing(_learn(words, int(options.target_vocab or 0)), targets, words)

@@ -57,7 +57,7 @@ def test_a_users_own_file_is_left_alone(write, tmp_path):
 
 
 def test_two_runs_cannot_share_a_folder(write, tmp_path):
-    lock = write("exp/.steps/lock", "")
+    lock = write("exp/.steps/copy.lock", "")
     with filelock.FileLock(lock), pytest.raises(UserError, match="another run"):
         step(tmp_path)
 

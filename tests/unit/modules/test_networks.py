@@ -1,12 +1,14 @@
 import pytest
 import torch
+from torch.nn.utils import rnn
 
 from fairseq_ext.models.presets import PRESETS
+from fairseq_ext.modules.architectures import build_network
 from fairseq_ext.modules.dropout import Dropout
+from fairseq_ext.modules.lstm import Bidirectional
 from fairseq_ext.modules.network import History
 from fairseq_ext.modules.packing import Packing
-from fairseq_ext.modules.shape import Symbols, TransformerShape
-from fairseq_ext.modules.transformer import LangTransformer
+from fairseq_ext.modules.shape import Symbols
 from fairseq_ext.text.vocabulary import PAD
 from tests.networks import network, sentences
 
@@ -14,6 +16,9 @@ VARIANTS = [
     {},
     {"language_identity": "tag"},
     {"norm_position": "post", "positions": "learned", "tied_embeddings": "none"},
+    {"source_embedding": "sde"},
+    {"lstm": True},
+    {"lstm": True, "source_embedding": "sde", "language_identity": "tag"},
 ]
 LANGUAGES = torch.tensor([[0, 1, 0], [2, 2, 1]])
 
@@ -77,14 +82,36 @@ def test_which_languages_a_model_is_told(identity, sees):
         assert torch.equal(features(model, source, target, other), usual) != expected
 
 
-def test_the_presets_grow():
-    def size(values):
+def test_every_preset_builds_and_the_transformers_grow():
+    def size(name):
         with torch.device("meta"):
-            model = LangTransformer(TransformerShape(**values), Symbols(9, 9, True, PAD, [4], b"0"))
+            model = build_network(name, PRESETS[name][1], Symbols(9, 9, True, [4], b"0"))
         return sum(parameter.numel() for parameter in model.parameters())
 
-    sizes = [size(values) for _, values in PRESETS.values()]
-    assert len(sizes) == 4 and sizes == sorted(set(sizes))
+    *transformers, lstm = map(size, PRESETS)
+    assert len(transformers) == 4 and transformers == sorted(set(transformers))
+    # Both directions, the decoder, and bridge, keys, query and readout.
+    assert lstm == pytest.approx(2 * 640 * 2048 + 1664 * 2048 + 8 * 512 * 512, rel=0.01)
+
+
+def test_the_lstms_encoder_equals_torchs_in_values_and_gradients():
+    ours, theirs = Bidirectional(6, 5), torch.nn.LSTM(6, 5, batch_first=True, bidirectional=True)
+    with torch.no_grad():
+        for n, end in enumerate(["l0", "l0_reverse"]):
+            getattr(theirs, f"weight_ih_{end}").copy_(ours.from_input.weight.chunk(2)[n])
+            getattr(theirs, f"bias_ih_{end}").copy_(ours.from_input.bias.chunk(2)[n])
+            getattr(theirs, f"weight_hh_{end}").copy_(ours.from_hidden[n].weight)
+            getattr(theirs, f"bias_hh_{end}").zero_()
+    x, lengths = torch.randn(3, 7, 6), torch.tensor([7, 2, 4])
+    packing = Packing(torch.arange(7) < lengths[:, None])
+    states, cells = ours(packing.pack(x), packing)
+    packed, (_, last) = theirs(rnn.pack_padded_sequence(x, lengths, True, enforce_sorted=False))
+    found = packing.pad(states), cells
+    expected = rnn.pad_packed_sequence(packed, True)[0], torch.cat(list(last), 1)
+    torch.testing.assert_close(found, expected)
+    for outputs in (found, expected):
+        sum(each.square().sum() for each in outputs).backward()
+    torch.testing.assert_close(ours.from_hidden[1].weight.grad, theirs.weight_hh_l0_reverse.grad)
 
 
 def test_dropout_has_the_rate_and_keeps_the_mean():

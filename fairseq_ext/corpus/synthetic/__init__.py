@@ -1,0 +1,1 @@
+"""Training pairs made from text in the target language alone."""

@@ -1,0 +1,96 @@
+"""Soft Decoupled Encoding (Wang et al. 2019): a word's embedding, computed from its spelling."""
+
+import functools
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from fairseq_ext.modules.packing import ROW_MULTIPLE
+from fairseq_ext.modules.shape import Shape, Words
+from fairseq_ext.text.ngrams import frequent_ngrams, ngrams
+
+_WORDS_REMEMBERED = 1 << 19
+
+
+class SoftDecoupledEncoding(nn.Module):
+    """Equations 1 to 4 of Briakou and Carpuat (2019), for bags of n-grams."""
+
+    def __init__(self, rows: int, dim: int, languages: int, latent: int, specific: str) -> None:
+        super().__init__()
+        self.ngrams = _uniform(rows, dim)
+        self.latent = _uniform(latent, dim) if latent else None
+        # One parameter, so that distributed training never sees an unused language's.
+        self.specific = None if specific == "none" else _uniform(languages, dim, dim)
+        if self.specific is not None and specific == "identity":
+            self.specific.data.copy_(torch.eye(dim))
+
+    def forward(self, rows: Tensor, offsets: Tensor, languages: Tensor) -> Tensor:
+        """Word n has the n-grams `rows[offsets[n]:offsets[n + 1]]`. `languages` is sorted."""
+        x = functional.embedding_bag(rows, self.ngrams, offsets, mode="sum").tanh()  # 1
+        if self.specific is not None:
+            groups = x.split(torch.bincount(languages, minlength=len(self.specific)).tolist())
+            # In full precision: bf16 would compile a kernel for each size of group.
+            with torch.autocast(x.device.type, enabled=False):
+                x = torch.cat(list(map(torch.mm, groups, self.specific))).tanh()  # 2
+        if self.latent is not None:
+            filled = functional.pad(x, (0, 0, 0, -len(x) % ROW_MULTIPLE))
+            x = x + ((filled @ self.latent.T).softmax(1) @ self.latent)[: len(x)]  # 3 and 4
+        return x
+
+
+def _uniform(*size: int) -> nn.Parameter:
+    return nn.Parameter(torch.empty(size).uniform_(-0.1, 0.1))
+
+
+class SpeltWords(nn.Module):
+    """Embeds word ids, once for each distinct word of a batch.
+
+    The rows are: a symbol without a spelling each, one for all unknown n-grams, an n-gram each.
+    """
+
+    spellings: Tensor
+
+    def __init__(self, shape: Shape, words: Words, languages: int, scale: float) -> None:
+        super().__init__()
+        self._words, self._order, self._scale = words, shape.sde_order, scale
+        rows = words.first + 1 + shape.sde_ngrams
+        self.encoding = SoftDecoupledEncoding(
+            rows, shape.embed_dim, languages, shape.sde_latent, shape.sde_specific
+        )
+        # The n-grams as code points, so that they travel with the weights. Learned on first use.
+        self.register_buffer("spellings", torch.zeros(shape.sde_ngrams, self._order).int())
+        self._bag: Callable[[int], Any] | None = None
+
+    def _load_from_state_dict(self, *args: Any, **kwargs: Any) -> None:
+        self._bag = None
+        super()._load_from_state_dict(*args, **kwargs)
+
+    def _make_bag(self) -> Callable[[int], Any]:
+        words, order, text = self._words, self._order, f"<U{self._order}"
+        if not self.spellings.any():
+            learned = np.array(frequent_ngrams(words.counts(), order, len(self.spellings)), text)
+            self.spellings[: len(learned)] = torch.from_numpy(learned.view("<i4")).view(-1, order)
+        known = self.spellings.cpu().numpy().view(text)[:, 0].tolist()
+        index = {ngram: row for row, ngram in enumerate(known, words.first + 1)}
+
+        @functools.lru_cache(_WORDS_REMEMBERED)
+        def bag(word: int) -> Any:
+            if word < words.first:
+                return np.array([word], np.int32)
+            rows = (index.get(ngram, words.first) for ngram in ngrams(words.spelling(word), order))
+            return np.fromiter(rows, np.int32)
+
+        return bag
+
+    def forward(self, ids: Tensor, languages: Tensor) -> Tensor:
+        self._bag = self._bag or self._make_bag()
+        distinct, places = torch.unique(languages << 32 | ids, return_inverse=True)
+        bags = list(map(self._bag, (distinct & 0xFFFFFFFF).tolist()))
+        offsets = np.cumsum([0, *map(len, bags[:-1])], dtype=np.int32)
+        rows, starts = (torch.from_numpy(a).to(ids.device) for a in (np.concatenate(bags), offsets))
+        embedded = self.encoding(rows, starts, distinct >> 32) * self._scale
+        return functional.embedding(places, embedded)
