@@ -1,4 +1,5 @@
 import argparse
+import sys
 from pathlib import Path
 
 from fairseq_ext.cli.arguments import add_encoding
@@ -19,5 +20,4 @@ def run(args: argparse.Namespace) -> None:
     from fairseq_ext.text.conversion import converter
 
     convert = converter(args.lang, args.script, args.reverse)
-    for line in read_lines(args.input, args.encoding):
-        print(convert(line))
+    sys.stdout.writelines(convert(line) + "\n" for line in read_lines(args.input, args.encoding))

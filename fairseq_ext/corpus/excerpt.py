@@ -46,7 +46,7 @@ def write_excerpt(
             rows = sample(lambda: read_split(corpora, split, pair, "utf-8"), most)
             files = [folder / file_name(split, pair, code) for code in pair]
             count = write_rows(files, (row[2:] for row in rows))
-            if not count and (pair == child or split == "train"):
+            if not count:
                 raise UserError(
                     f"there is no {split} set for {pair} in {', '.join(map(str, folders))}. "
                     "Check --pairs; `fairseq-ext import` makes a corpus with dev and test sets."
@@ -56,8 +56,8 @@ def write_excerpt(
         real = copy("train", child, sizes.child_pairs)
         wanted = round(sizes.parent_ratio * real) if sizes.parent_ratio else None
         print(f"{child}: {real:,} training pairs; {parent}: {copy('train', parent, wanted):,}")
-        for split, pair in itertools.product(HELD_OUT, pairs):
-            copy(split, pair, sizes.held_out)
+        for split in HELD_OUT:
+            copy(split, child, sizes.held_out)
         english = folder / file_name("train", parent, parent.target)
         write_lines(folder / "parent.txt", read_lines(english))
         files = mono or [path for corpus in corpora for path in corpus.monolingual(child.target)]

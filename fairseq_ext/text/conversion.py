@@ -9,6 +9,23 @@ from fairseq_ext.text.indic import BLOCKS
 from fairseq_ext.text.languages import language, stated_script
 from fairseq_ext.text.pipeline import Pipeline, PipelineSettings
 
+_WORDS_REMEMBERED = 1 << 20
+
+
+class _CleanWords(dict[str, str]):
+    """Converts each word once. It lacks those whose cleaning may depend on the rest of the line."""
+
+    def __init__(self, convert: Callable[[str], str]) -> None:
+        self._convert = convert
+
+    def __missing__(self, word: str) -> str:
+        if "|" in word or clean(word) != word:
+            raise KeyError(word)
+        if len(self) >= _WORDS_REMEMBERED:
+            self.clear()
+        converted = self[word] = self._convert(word)
+        return converted
+
 
 def converter(spelling: str, conversion: str, reverse: bool = False) -> Callable[[str], str]:
     """What a model reads of a line in this language; or, in reverse, its own script again."""
@@ -28,4 +45,12 @@ def converter(spelling: str, conversion: str, reverse: bool = False) -> Callable
         revert = Devanagari(script).revert_any_spelling
         return lambda line: clean(revert(line))
     convert = Pipeline(PipelineSettings(own.code, "source", script, conversion)).convert
-    return lambda line: " ".join(convert(clean(line)).split())
+    words = _CleanWords(convert)
+
+    def convert_line(line: str) -> str:
+        try:
+            return " ".join(map(words.__getitem__, line.split()))
+        except KeyError:
+            return convert(clean(line))
+
+    return convert_line

@@ -27,16 +27,17 @@ _LONGEST_WORD = 200
 
 @functools.cache
 def _library() -> Any:
-    import uroman
+    # Imported late: a saved table answers for most text.
+    from fairseq_ext.text.uroman_library import OnDemandUroman
 
-    return uroman.Uroman()
+    return OnDemandUroman()
 
 
 class Romaniser:
     def __init__(self, alpha3: str, table: Table | None = None) -> None:
         self._alpha3 = alpha3
         self.table = table or {}
-        self._examined = {unit for unit in self.table if len(unit) == 1}
+        self._examined = {*marks.ALL, *marks.ESCAPED, *(u for u in self.table if len(u) == 1)}
         self._compile()
 
     def __call__(self, line: str) -> str:
@@ -46,26 +47,16 @@ class Romaniser:
 
     def learn(self, characters: Iterable[str]) -> None:
         """Ask the library about each new character, and the groups that it takes part in."""
-        new = set(characters) - self._examined - set(marks.ALL + marks.ESCAPED)
+        new = set(characters) - self._examined
         if not new:
             return
         self._examined |= new
-        for character in sorted(new):
-            if self._is_regular(character):
-                self.table[character] = self._spellings(character)
-        for group in self._groups:
-            if group not in self.table and all(letter in self.table for letter in group):
-                self.table[group] = self._spellings(group)
-        self._compile()
-
-    @functools.cached_property
-    def _groups(self) -> list[str]:
-        return [
-            letters
-            for letters, rules in _library().rom_rules.items()
-            if len(letters) > 1
-            and any(not rule["lcodes"] or self._alpha3 in rule["lcodes"] for rule in rules)
-        ]
+        if regular := list(filter(self._is_regular, sorted(new))):
+            self.table.update({letter: self._spellings(letter) for letter in regular})
+            for group in _library().letter_groups("".join(self.table), self._alpha3):
+                if group not in self.table and all(map(self.table.__contains__, group)):
+                    self.table[group] = self._spellings(group)
+            self._compile()
 
     def _is_regular(self, character: str) -> bool:
         if character.isascii():
@@ -95,6 +86,7 @@ class Romaniser:
             first + second[shared:]
             for first in groups
             for second in groups
+            if second[0] in first[1:]
             for shared in range(1, min(len(first), len(second)))
             if first.endswith(second[:shared])
         }
@@ -104,13 +96,16 @@ class Romaniser:
     def _word(self, word: str) -> str:
         if word.isascii():
             return word
-        if _OUR_MARKS.search(word):
-            runs = _OUR_MARKS.split(word)
-            runs[::2] = map(self._word, runs[::2])
-            return "".join(runs)
-        if not self._examined.issuperset(word):
+        if not self._letters.issuperset(word):
+            if _OUR_MARKS.search(word):
+                runs = _OUR_MARKS.split(word)
+                runs[::2] = map(self._word, runs[::2])
+                return "".join(runs)
             self.learn(word)
-        if not self._letters.issuperset(word) or self._overlap.search(word):
+        is_tabled = self._letters.issuperset(word)
+        if is_tabled and not self._placed.search(word):
+            return word.translate(self._plain)
+        if not is_tabled or self._overlap.search(word):
             starts = range(0, len(word), _LONGEST_WORD)
             return "".join(self._ask(word[start : start + _LONGEST_WORD]) for start in starts)
         pieces, position = [], 0
@@ -124,7 +119,4 @@ class Romaniser:
         return "".join(pieces) + word[position:].translate(self._plain)
 
     def _ask(self, word: str) -> str:
-        try:
-            return str(_library().romanize_string(word, lcode=self._alpha3))
-        except Exception:  # such as an unfinished Chinese fraction; the line must not be lost
-            return "".join(map(self._ask, word)) if len(word) > 1 else word
+        return _library().word(word, self._alpha3)

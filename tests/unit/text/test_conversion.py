@@ -10,6 +10,7 @@ from fairseq_ext.text.conversion import converter
 from fairseq_ext.text.devanagari import Devanagari
 from fairseq_ext.text.indic import BLOCKS
 from fairseq_ext.text.roman import Romaniser
+from fairseq_ext.text.uroman_library import OnDemandUroman
 
 ALPHABETS = {
     "kaz": "аәбвгғдеёжзийкқлмнңоөпрстуұүфхһцчшщъыіьэюяАӘЕЖҚЧШЮЯ",
@@ -91,3 +92,10 @@ def test_devanagari_from_other_programs_reverts(code, line, expected):
 def test_an_impossible_conversion_is_refused(request_):
     with pytest.raises(UserError, match="--script"):
         converter(*request_)
+
+
+@pytest.mark.parametrize(
+    "word", ["Ελλάδα", "हिन्दी", "ไม้เกาะศักดิ์", "한국", "北京三十", "ちょっと", "ﷺ", "½№", "ኢትዮ"]
+)
+def test_reading_rules_on_demand_changes_nothing(library, word):
+    assert OnDemandUroman().word(word, "eng") == library.romanize_string(word, lcode="eng")
