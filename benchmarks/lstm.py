@@ -50,10 +50,37 @@ def prepare_for_stock(work: Path) -> None:
     measure("fairseq-preprocess -s source -t target --trainpref ids --destdir stock", work)
 
 
+def train(work: Path, updates: int) -> None:
+    prepare_for_stock(work)
+    for system, flags in SYSTEMS.items():
+        cost = measure(
+            f"fairseq-train {flags} {COMMON} --lr 0.001 --max-update {updates} "
+            "--log-interval 10 --no-save --skip-invalid-size-inputs-valid-test >log",
+            work,
+        )
+        # The first ten updates warm up.
+        speed = statistics.harmonic_mean(list(read_curves(work / "log")["wps"].values())[1:])
+        print(f"| {system} | {speed:,.0f} target tokens/s | {cost.megabytes:,.0f} MB |", flush=True)
+
+
+def decode(work: Path) -> None:
+    for system in ("joint BPE", "full SDE"):
+        data = SYSTEMS[system].split()[0]
+        save = f"--lr 0 --max-update 1 --save-dir {data}.run"
+        measure(f"fairseq-train {SYSTEMS[system]} {COMMON} {save}", work)
+        cost = measure(
+            f"fairseq-generate {data} {PLUGIN} --path {data}.run/checkpoint_last.pt "
+            "--gen-subset valid --batch-size 64 --max-len-a 0 --max-len-b 20 >log 2>&1",
+            work,
+        )
+        speed = re.findall(r"([\d.]+) sentences/s", (work / "log").read_text())[0]
+        print(f"| {system} | {speed} sentences/s | {cost} |", flush=True)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpora", type=Path, nargs="+", help="with kk-en and tr-en")
-    parser.add_argument("--updates", type=int, default=100)
+    parser.add_argument("--updates", type=int, default=60, help="0 times decoding alone")
     args = parser.parse_args()
     corpora = shlex.join(str(path.absolute()) for path in args.corpora)
     prepare = f"fairseq-ext prepare {corpora} --pairs kk-en,tr-en --script roman"
@@ -61,30 +88,9 @@ def main() -> None:
         work = Path(name)
         measure(f"{prepare} --vocab-size 32000 --target-vocab 8000 --out bpe", work)
         measure(f"{prepare} --units words --target-vocab bpe --out words", work)
-        prepare_for_stock(work)
-        for system, flags in SYSTEMS.items():
-            cost = measure(
-                f"fairseq-train {flags} {COMMON} --lr 0.001 --max-update {args.updates} "
-                "--log-interval 10 --no-save --skip-invalid-size-inputs-valid-test >log",
-                work,
-            )
-            # The first ten updates warm up.
-            speed = statistics.harmonic_mean(list(read_curves(work / "log")["wps"].values())[1:])
-            print(
-                f"| {system} | {speed:,.0f} target tokens/s | {cost.megabytes:,.0f} MB |",
-                flush=True,
-            )
-        for system in ("joint BPE", "full SDE"):
-            data = SYSTEMS[system].split()[0]
-            measure(
-                f"fairseq-train {SYSTEMS[system]} {COMMON} --lr 0 --max-update 1 "
-                f"--save-dir {data}.run\n"
-                f"fairseq-generate {data} {PLUGIN} --path {data}.run/checkpoint_last.pt "
-                "--gen-subset valid --batch-size 64 --max-len-a 0 --max-len-b 20 >log",
-                work,
-            )
-            speed = re.findall(r"([\d.]+) sentences/s", (work / "log").read_text())[0]
-            print(f"| {system} | {speed} sentences/s |", flush=True)
+        if args.updates:
+            train(work, args.updates)
+        decode(work)
 
 
 if __name__ == "__main__":

@@ -34,7 +34,8 @@ def training_flags(
     parser = configparser.ConfigParser()
     parser.read_string(preset.read_text(encoding="utf-8"))
     rules = parser["rules"]
-    child, *relatives = open_folder(data)[0].pairs.values()
+    pairs = open_folder(data)[0].pairs
+    child, *relatives = pairs.values()
 
     # The more the relatives outweigh the child, the more of the training they get.
     sizes = [facts.lines["train"] for facts in relatives]
@@ -42,6 +43,10 @@ def training_flags(
     relatives_share = min(
         float(rules["relatives_weight"]) * math.sqrt(ratio), float(rules["most_for_relatives"])
     )
+    finish_share = float(rules["finish_share"]) if relatives else 0
+    if len({pair.target for pair in pairs}) > 1:
+        # A finish would make the model forget how to write the other languages.
+        relatives_share, finish_share = relatives_share * (1 - finish_share), 0
     roots = [math.sqrt(size) for size in sizes]
     weights = [1 - relatives_share, *(relatives_share * root / sum(roots) for root in roots)]
 
@@ -61,7 +66,7 @@ def training_flags(
         "max-update": updates,
         "max-tokens": batch,
         "pair-weights": ",".join(f"{weight:.4g}" for weight in weights),
-        "finish-share": float(rules["finish_share"]) if relatives else 0,
+        "finish-share": finish_share,
         "save-interval-updates": interval,
         "log-interval": min(math.ceil(updates / _LOG_LINES), 100),
     }

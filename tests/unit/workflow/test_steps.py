@@ -67,3 +67,8 @@ def test_the_plan_follows_the_users_own_flags(data):
     flags = training_flags(data, ROOT / "recipes/transfer/conf/quick.ini", None, own)
     assert flags[-4:] == own and "--pair-weights" not in flags
     assert int(flags[flags.index("--save-interval-updates") + 1]) <= 30
+
+
+def test_a_model_of_several_targets_gets_no_finish(data):
+    flags = training_flags(data, ROOT / "recipes/transfer/conf/quick.ini", None, [])
+    assert float(flags[flags.index("--finish-share") + 1]) == 0
