@@ -26,7 +26,20 @@ class SoftDecoupledEncoding(nn.Module):
         # One parameter, so that distributed training never sees an unused language's.
         self.specific = None if specific == "none" else _uniform(languages, dim, dim)
         if self.specific is not None and specific == "identity":
-            self.specific.data.copy_(torch.eye(dim))
+            self.specific.data.zero_()
+        self._is_residual = specific == "identity"
+
+    def matrices(self) -> Tensor:
+        """L x D x D.
+
+        Adam moves all D x D entries at once, which wipes out a plain identity in a few updates.
+        So the identity is fixed, and what is learned on top of it is scaled down.
+        """
+        assert self.specific is not None
+        if not self._is_residual:
+            return self.specific
+        dim = self.specific.shape[1]
+        return torch.eye(dim, device=self.specific.device) + self.specific / dim
 
     def forward(self, rows: Tensor, offsets: Tensor, languages: Tensor) -> Tensor:
         """Word n has the n-grams `rows[offsets[n]:offsets[n + 1]]`. `languages` is sorted."""
@@ -35,7 +48,7 @@ class SoftDecoupledEncoding(nn.Module):
             groups = x.split(torch.bincount(languages, minlength=len(self.specific)).tolist())
             # In full precision: bf16 would compile a kernel for each size of group.
             with torch.autocast(x.device.type, enabled=False):
-                x = torch.cat(list(map(torch.mm, groups, self.specific))).tanh()  # 2
+                x = torch.cat(list(map(torch.mm, groups, self.matrices()))).tanh()  # 2
         if self.latent is not None:
             filled = functional.pad(x, (0, 0, 0, -len(x) % ROW_MULTIPLE))
             x = x + ((filled @ self.latent.T).softmax(1) @ self.latent)[: len(x)]  # 3 and 4
@@ -61,6 +74,7 @@ class SpeltWords(nn.Module):
         self.encoding = SoftDecoupledEncoding(
             rows, shape.embed_dim, languages, shape.sde_latent, shape.sde_specific
         )
+        self.encoding.ngrams.data[words.first] = 0  # training may never meet an unknown n-gram
         # The n-grams as code points, so that they travel with the weights. Learned on first use.
         self.register_buffer("spellings", torch.zeros(shape.sde_ngrams, self._order).int())
         self._bag: Callable[[int], Any] | None = None

@@ -11,11 +11,11 @@ from fairseq_ext.text.languages import parse_pairs
 from tests.commands import fairseq, refusal
 from tests.system.test_stock_commands import column
 
-# The nouns have endings that the training text never shows.
-UNSEEN = ["Бала кітапты алды.", "Бала балықты алды.", "Бала қаламды алды."]
+# Each noun is misspelt, so no vocabulary has it.
+UNSEEN = ["Бала кітапъ алды.", "Бала балықъ алды.", "Бала қаламъ алды."]
 EXPECTED = ["The child took the book.", "The child took the fish.", "The child took the pen."]
 TRAINING = """--source-embedding sde --sde-ngrams 2000 --sde-latent 20 --embed-dim 48 --dropout 0.1
-    --optimizer muon --lr 1e-2 --lr-scheduler warmup_stable_decay --max-update 250 --clip-norm 1
+    --optimizer muon --lr 1e-2 --lr-scheduler warmup_stable_decay --max-update 600 --clip-norm 1
     --criterion fused_cross_entropy --max-tokens 500 --disable-validation --save-interval 99"""
 
 
@@ -45,7 +45,7 @@ def test_unseen_words_are_read_by_their_spelling_in_every_interface(words, membe
     typed = fairseq("interactive", tmp_path / "2", *paths, stdin="\n".join(UNSEEN) + "\n")
     for output in (generated, typed):
         assert [text for _, text in column(output, "D")] == EXPECTED
-        assert "кітапты" in column(output, "S")[0][0]
+        assert "кітапъ" in column(output, "S")[0][0]
 
 
 def test_sde_on_subwords_says_what_to_do(data, tmp_path):

@@ -27,7 +27,7 @@ def dense(encoding, word, language):
             bag[3 + TABLE.index(gram) if gram in TABLE else 2] += count
     c = torch.tanh(bag @ encoding.ngrams)
     if encoding.specific is not None:
-        c = torch.tanh(c @ encoding.specific[language])
+        c = torch.tanh(c @ encoding.matrices()[language])
     if encoding.latent is None:
         return c
     return torch.softmax(c @ encoding.latent.T, 0) @ encoding.latent + c
@@ -39,6 +39,8 @@ def test_equals_the_dense_equations_in_values_and_gradients(latent, specific):
     torch.manual_seed(0)
     module = build(sde_latent=latent, sde_specific=specific)
     ids, languages = torch.tensor([[3, 2, 0, 2, 4, 2, 1], [2, 0, 0, 2, 0, 0, 2]])
+    for parameter in module.parameters():
+        parameter.data.normal_(std=0.3)
     weights = torch.randn(len(ids), 6)
     expected = torch.stack(
         [dense(module.encoding, *each) for each in zip(ids, languages, strict=True)]
@@ -56,3 +58,7 @@ def test_the_ngrams_travel_with_the_weights():
     loaded = build(Words(2, SPELLINGS.__getitem__, dict))
     loaded.load_state_dict(trained.state_dict())
     assert torch.equal(loaded(ids, 0 * ids), expected)
+
+
+def test_by_default_every_language_starts_from_the_identity():
+    assert torch.equal(build().encoding.matrices(), torch.eye(6).double().expand(3, 6, 6))
