@@ -51,7 +51,12 @@ class Translator:
         paths = [weights_path(folder, number) for number in range(len(manifest.members))]
         networks = [load_network(path, codec)[0] for path in paths]
         device = device or ("cuda" if torch.cuda.is_available() else "cpu")
-        return cls(folder, manifest, codec, networks, device)
+        try:
+            return cls(folder, manifest, codec, networks, device)
+        except (RuntimeError, AssertionError) as error:  # the second: torch has no CUDA
+            raise UserError(
+                f"cannot use the device {device} ({error}). Try --device cpu."
+            ) from None
 
     @property
     def pairs(self) -> list[Pair]:

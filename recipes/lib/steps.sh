@@ -42,3 +42,8 @@ need_value() {
 absolute() {
   if [[ $1 == /* ]]; then echo "${1%/}"; else echo "$PWD/${1%/}"; fi
 }
+
+# An input that is no file may be an mtdata identifier, and stays as it is.
+located() {
+  if [[ -e $1 ]]; then absolute "$1"; else echo "$1"; fi
+}

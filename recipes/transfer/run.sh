@@ -30,7 +30,7 @@ while [[ $# -gt 0 ]]; do
     --keep-noisy) prepare+=("$1") && shift && continue ;;
     --corpus)
       need_value "$@" && shift
-      while [[ $# -gt 0 && $1 != --* ]]; do corpora+=("$(absolute "$1")") && shift; done
+      while [[ $# -gt 0 && $1 != --* ]]; do corpora+=("$(located "$1")") && shift; done
       continue
       ;;
     --pairs) pairs=${2:-} ;;

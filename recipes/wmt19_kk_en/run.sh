@@ -31,9 +31,9 @@ while [[ $# -gt 0 ]]; do
       need_value "$@" && flag=$1 && shift
       while [[ $# -gt 0 && $1 != --* ]]; do
         case $flag in
-          --corpus) corpora+=("$(absolute "$1")") ;;
-          --crawled) crawled+=("$(absolute "$1")") ;;
-          --mono) mono+=("$(absolute "$1")") ;;
+          --corpus) corpora+=("$(located "$1")") ;;
+          --crawled) crawled+=("$(located "$1")") ;;
+          --mono) mono+=("$(located "$1")") ;;
         esac
         shift
       done
