@@ -14,6 +14,7 @@ _NAME = r"[A-Za-z_][A-Za-z0-9_]{0,63}"
 # A URL does not end in the punctuation of its sentence, or in an unopened bracket.
 _URL_REST = r"""(?:[^\s<>"'’«»“”()]|\([^\s<>()]*\))*(?<![.,;:!?\]}।…])"""
 _HOST = r"(?:[A-Za-z0-9-]{1,63}\.){1,8}"
+_EMOJI = "\u2600-\u27bf\U0001f000-\U0001faff"
 _VERBATIM = "|".join(
     [
         rf"(?<![A-Za-z])(?:[A-Za-z]{{2,12}}://|mailto:|www\.(?=\w)){_URL_REST}",
@@ -28,12 +29,14 @@ _VERBATIM = "|".join(
         rf"(?<!(?<!%)[0-9])%{_NAME}(?:%(?![A-Za-z0-9]))?",
         r"\{\{ ?[\w.-]{1,64} ?\}\}|[$%#]?\{[\w.:,!-]{0,64}\}|\$\([\w.]{1,64}\)",
         rf"\${_NAME}\$?|#{_NAME}#",
+        # No training text teaches a model to copy these.
+        rf"[{_EMOJI}][{_EMOJI}\u200d\ufe0f]*",
     ]
 )
 _NUMBER = r"\d{1,3}(?: \d{3})+(?!\d)(?:[.,]\d+)?|\d+(?:[.,:/]\d+)*"
 _SPAN = re.compile(f"(?:{_VERBATIM})+|(?P<number>{_NUMBER})")
 # Most lines hold none of these, and skip the long pattern.
-_HINT = re.compile(r"[\d%${<#@&]|[.:][\w/]")
+_HINT = re.compile(rf"[\d%${{<#@&{_EMOJI}]|[.:][\w/]")
 
 
 @dataclass(frozen=True)

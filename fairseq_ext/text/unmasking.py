@@ -29,7 +29,8 @@ def unmask(translation: str, source: str, spans: Sequence[Span], slots: int, scr
         text += following
 
     fillings = [
-        (at, order, _spell(spans[i], script)) for order, (i, at) in enumerate(places.items())
+        (at, order, _unglued(_spell(spans[index], script), spans[index], source, text, at))
+        for order, (index, at) in enumerate(places.items())
     ]
     for index, span in enumerate(spans):
         if index not in places:
@@ -46,7 +47,7 @@ def unmask(translation: str, source: str, spans: Sequence[Span], slots: int, scr
     for at, _, filling in sorted(fillings):
         between = text[position:at]
         # Two spans that touch would read as one other number or address.
-        fused = not between and pieces and _WORD.match(pieces[-1][-1]) and _WORD.match(filling)
+        fused = not between and pieces and pieces[-1][-1] != ">" and _WORD.match(filling)
         pieces += [" " if fused else marks.unescape(between), filling]
         position = at
     return " ".join(("".join(pieces) + marks.unescape(text[position:])).split())
@@ -60,6 +61,15 @@ def _spell(span: Span, script: str) -> str:
         str(unicodedata.digit(c)) if c.isdigit() and script_of(c) != script else c
         for c in span.text
     )
+
+
+def _unglued(filling: str, span: Span, source: str, text: str, at: int) -> str:
+    """A letter that the model joins to an address or a placeholder would make it another."""
+    if span.is_number or filling.startswith("<"):
+        return filling
+    left = at and text[at - 1].isalnum() and not source[: span.start][-1:].isalnum()
+    right = text[at : at + 1].isalnum() and not source[span.end : span.end + 1].isalnum()
+    return " " * bool(left) + filling + " " * right
 
 
 def _like_place(span: Span, source: str, text: str) -> int:

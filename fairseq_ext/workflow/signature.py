@@ -21,7 +21,7 @@ class Signature:
         names = {
             Path(sys.executable): "PYTHON",
             _PACKAGE: "PLUGIN",
-            **{path: f"INPUT{n}" for n, path in enumerate(inputs)},
+            **{path: f"INPUT{n}" for n, path in enumerate(inputs) if path.exists()},
         }
 
         def placeless(word: str) -> str:

@@ -10,7 +10,7 @@ from fairseq_ext.text.unmasking import unmask
 SPANS = [
     *("https://example.org/a_(b)?c=1&d", "aida@example.kz", "www.example.org", "3.14", "12:30"),
     *("%1", "%s", "%2$d", "%(n)s", "{name}", "{{ n }}", "${HOME}", "$(ARG1)", "%PRODUCTNAME"),
-    *("<b>", "</b>", '<a href="x y">', "<br/>", "&amp;", "</s>", "<2tr>"),
+    *("<b>", "</b>", '<a href="x y">', "<br/>", "&amp;", "</s>", "<2tr>", "👍🏽"),
 ]
 
 
@@ -36,6 +36,12 @@ def test_each_span_comes_out_once_whatever_the_model_writes(spans, written, slot
     result = unmask(" ".join(written), source, mask(source, slots)[1], slots, "Latn")
     assert all(result.count(span) == source.count(span) for span in spans)
     assert not set(result) & set(marks.SLOTS)
+
+
+def test_nothing_is_glued_to_an_address():
+    source = "{name} aida@example.kz хат"
+    found = unmask("⑴⑵letter", source, mask(source, 8)[1], 8, "Latn")
+    assert found == "{name} aida@example.kz letter"
 
 
 def test_dropped_tags_return_in_order():
