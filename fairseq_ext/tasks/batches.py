@@ -32,7 +32,8 @@ class TrainingBatches:
             self.dataset.collater,
             self._epochs.batches(request["epoch"]),
             disable_shuffling=True,  # the finish must stay last
-            buffer_size=request["data_buffer_size"],
+            # fairseq's reading thread aborts the process if it is busy when training ends.
+            buffer_size=0,
             **{
                 name: request[name]
                 for name in ("seed", "num_shards", "shard_id", "num_workers", "epoch")
