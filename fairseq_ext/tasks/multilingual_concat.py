@@ -121,6 +121,7 @@ class MultilingualConcatTask(FairseqTask):
             raise UserError(
                 f"{self.folder} has no {split} set for {pairs[0]}. Give data prepared from a "
                 f"corpus with {stored}.{pairs[0]}.* files; `fairseq-ext import` makes such sets."
+                + (" Or add --disable-validation." if split == "valid" and not generating else "")
             )
         sets = [(stored, pair) for pair in present]
         if stored == "train" and not generating:

@@ -67,7 +67,9 @@ def _unglued(filling: str, span: Span, source: str, text: str, at: int) -> str:
     """A letter that the model joins to an address or a placeholder would make it another."""
     if span.is_number or filling.startswith("<"):
         return filling
-    left = at and text[at - 1].isalnum() and not source[: span.start][-1:].isalnum()
+    left = (
+        at and text[at - 1].isalnum() and not source[max(span.start - 1, 0) : span.start].isalnum()
+    )
     right = text[at : at + 1].isalnum() and not source[span.end : span.end + 1].isalnum()
     return " " * bool(left) + filling + " " * right
 

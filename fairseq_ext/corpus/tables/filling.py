@@ -103,27 +103,26 @@ class Filler:
         return given[0] if given and not given[0].isdecimal() else self._pair.target
 
     def _columns(self, table: Table) -> Columns:
-        code = self._pair.source
+        code, chosen = self._pair.source, self._chosen
         # A title may mention the language too, but is narrower than the headings.
-        rows = sorted(top_rows(table), key=lambda row: sum(map(bool, row[1])) < 2)
-        if usual_width(table) < 2:
-            rows = top_rows(table)
-        by_number = bool(self._chosen) and self._chosen[0].isdecimal()
-        exact = [r for r in top_rows(table) if Language(code) in (recognise(c[:50]) for c in r[1])]
-        for row in exact[:1] or rows[: 1 if by_number or not self._chosen else None]:
-            if self._chosen:
-                source = named_column(row, self._chosen[0])
-            else:
-                source = column_of(table, row, code)
-            if source is None:
-                continue
-            headings = None if by_number and not exact else row
-            width = len(row[1]) if headings else usual_width(table)
-            if self._chosen[1:]:
-                target = named_column(row, self._chosen[1])
-            else:
-                target = column_of(table, row, self._pair.target) if headings else None
-            if target is None or target == source:
-                target = max(width, *(len(cells) for _, cells in table.read()))
-            return Columns(source, target, headings, max(width, source + 1))
-        raise undecided(table, f"column is {Language(code).name}", "2")
+        is_wide = usual_width(table) > 1
+        rows = sorted(top_rows(table), key=lambda row: is_wide and sum(map(bool, row[1])) < 2)
+        if chosen and not chosen[0].isdecimal():
+            found = [(row, named_column(row, chosen[0])) for row in rows]
+        else:
+            named = [r for r in rows if Language(code) in (recognise(cell[:50]) for cell in r[1])]
+            found = [(row, column_of(table, row, code)) for row in [*named[:1], *rows[:1]]]
+        headings, source = next((each for each in found if each[1] is not None), (None, None))
+        if chosen and rows:
+            source = named_column(headings or rows[0], chosen[0])
+        if source is None:
+            raise undecided(table, f"column is {Language(code).name}", "2")
+
+        if chosen[1:]:
+            target = named_column(headings or rows[0], chosen[1])
+        else:
+            target = column_of(table, headings, self._pair.target) if headings else None
+        width = len(headings[1]) if headings else usual_width(table)
+        if target is None or target == source:
+            target = max(width, *(len(cells) for _, cells in table.read()))
+        return Columns(source, target, headings, max(width, source + 1))

@@ -39,12 +39,20 @@ def column_of(table: Table, row: Row, code: str) -> int | None:
     found = exact or [
         n for n, cell in enumerate(cells) if _is_label(cell) and code in mentioned(cell)
     ]
+    found = [column for column in found if not _lists_languages(table, column)]
     if len(found) > 1:
         raise UserError(
             f"{table.name}, line {max(line, 1)}: both {cells[found[0]]!r} and {cells[found[1]]!r} "
             f"could be the {Language(code).name} column. Choose with --columns."
         )
     return found[0] if found else None
+
+
+def _lists_languages(table: Table, column: int) -> bool:
+    """Such a column says what each row is in, and its cells are no headings."""
+    cells = [cell_at(cells, column) for _, cells in table.sample]
+    codes = [cell for cell in cells if len(cell) < 12 and recognise(cell)]
+    return len(set(codes)) < len(codes) and 3 * len(codes) >= 2 * len(cells)
 
 
 def _is_label(cell: str) -> bool:

@@ -61,5 +61,5 @@ def test_a_workbook_keeps_its_formulas_and_gains_none(tmp_path):
 
 def test_an_unknown_column_is_refused(write, tmp_path):
     with pytest.raises(UserError, match="--columns"):
-        fill(write("a.csv", "a,b\nат,ит\n"))
+        fill(write("a.csv", "text,language\nат,kk\nит,kk\n"))
     assert not (tmp_path / "out.csv").exists()

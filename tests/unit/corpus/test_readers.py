@@ -78,6 +78,7 @@ SAVED = {
     "joined.tsv": "kk\ten\n" + TSV.replace("\n", "\nkk\ten\n"),
     "bare.tsv": "".join(f"{n}\t{en}\t{kk}\n" for n, (kk, en) in enumerate(ROWS)),
     "roles.tsv": "target\tsource\n" + TSV,
+    "codes.tsv": "from\tto\tsrc\ttgt\n" + "".join(f"kk\ten\t{kk}\t{en}\n" for kk, en in ROWS),
     "own.tsv": "Қазақша\tEnglish\n" + TSV,
     "excel.txt": 'kk\ten\nИә, әрине\t"Yes,\n""sure"""\n' + TSV.split("\n")[1],
     "a.csv.gz": gzip.compress(("Kazakh,English\n" + CSV).encode()),
