@@ -1,21 +1,17 @@
 """The text of a study of one child and one parent language, at chosen sizes."""
 
 import itertools
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeVar
-
-import numpy as np
 
 from fairseq_ext.corpus.folders import HELD_OUT, Corpus, file_name, read_split
 from fairseq_ext.corpus.importing import from_mtdata
 from fairseq_ext.corpus.lines import read_lines
 from fairseq_ext.corpus.outputs import new_folder, write_lines, write_rows
+from fairseq_ext.corpus.sampling import sample
 from fairseq_ext.errors import UserError
 from fairseq_ext.text.languages import Pair
-
-Item = TypeVar("Item")
 
 
 @dataclass(frozen=True)
@@ -25,14 +21,6 @@ class Sizes:
     child_pairs: int | None
     parent_ratio: float | None  # parent pairs for each of the child's
     held_out: int | None
-
-
-def sample(read: Callable[[], Iterable[Item]], most: int | None, seed: int = 1) -> Iterator[Item]:
-    """At most so many items, in their order and the same on every run, from two passes."""
-    if most is None:
-        return iter(read())
-    order = np.random.default_rng(seed).permutation(sum(1 for _ in read()))
-    return itertools.compress(read(), order < most)
 
 
 def write_excerpt(

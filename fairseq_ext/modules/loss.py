@@ -10,8 +10,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from fairseq_ext.modules.packing import ROW_MULTIPLE
-from fairseq_ext.modules.recurrence import product_dtype
+from fairseq_ext.modules.products import ROW_MULTIPLE, product_dtype
 
 _LOGITS_A_CHUNK = {"cpu": 1 << 20}
 _LOGITS_A_GPU_CHUNK = 1 << 27

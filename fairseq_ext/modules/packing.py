@@ -5,8 +5,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
-# oneDNN compiles a kernel for every new shape, which takes longer than the product itself.
-ROW_MULTIPLE = 64
+from fairseq_ext.modules.products import ROW_MULTIPLE
 
 
 class Packing:

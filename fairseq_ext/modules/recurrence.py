@@ -8,14 +8,9 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from fairseq_ext.modules.packing import ROW_MULTIPLE
+from fairseq_ext.modules.products import ROW_MULTIPLE, product_dtype
 
 _Steps = list[tuple[Tensor, Tensor]]  # each input, with the gradient of its output
-
-
-def product_dtype(weight: Tensor) -> torch.dtype:
-    device = weight.device.type
-    return torch.get_autocast_dtype(device) if torch.is_autocast_enabled(device) else weight.dtype
 
 
 class Recurrent:

@@ -9,7 +9,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from fairseq_ext.modules.packing import ROW_MULTIPLE
+from fairseq_ext.modules.products import ROW_MULTIPLE
 from fairseq_ext.modules.shape import Shape, Words
 from fairseq_ext.text.ngrams import frequent_ngrams, ngrams
 

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from fairseq_ext.corpus.excerpt import sample
 from fairseq_ext.corpus.filters import is_over_long
 from fairseq_ext.corpus.keys import is_among
 from fairseq_ext.corpus.lines import read_lines
+from fairseq_ext.corpus.sampling import sample
 from fairseq_ext.text.cleaning import clean
 
 

@@ -1,0 +1,17 @@
+"""A sample of a stream that does not fit in memory."""
+
+import itertools
+from collections.abc import Callable, Iterable, Iterator
+from typing import TypeVar
+
+import numpy as np
+
+Item = TypeVar("Item")
+
+
+def sample(read: Callable[[], Iterable[Item]], most: int | None, seed: int = 1) -> Iterator[Item]:
+    """At most so many items, in their order and the same on every run, from two passes."""
+    if most is None:
+        return iter(read())
+    order = np.random.default_rng(seed).permutation(sum(1 for _ in read()))
+    return itertools.compress(read(), order < most)
