@@ -84,7 +84,7 @@ class PairsDataset(FairseqDataset):
         required_batch_size_multiple: int = 1,
     ) -> list[Integers]:
         # A sentence longer than --max-tokens gets a batch to itself; fairseq would stop.
-        sizes = self.sizes[indices].clip(max=max_tokens).astype(np.int64)
+        sizes = self.sizes[indices].clip(1, max_tokens).astype(np.int64)
         limits = max_tokens, max_sentences, required_batch_size_multiple
         return batch_every_item(indices, sizes, *limits)
 

@@ -10,6 +10,7 @@ from fairseq_ext.text.languages import Pair
 
 _USUAL_SIZES = {"dev": 500, "test": 1000}
 _SHARE = 20  # each set takes at most one pair in so many
+_FEWEST = 10  # pairs, below which none is held out
 _LONGEST = 1000  # characters
 _SHORTEST = 15
 
@@ -23,7 +24,7 @@ def keys_of(pair: Pair, row: Sequence[str]) -> list[Key]:
 
 
 def usual_size(split: str, pairs: int) -> int:
-    return min(_USUAL_SIZES[split], pairs // _SHARE)
+    return min(_USUAL_SIZES[split], max(pairs // _SHARE, int(pairs >= _FEWEST)))
 
 
 class Dealer:
