@@ -31,7 +31,7 @@ class Shape:
     sde_order: int = _option(4, "the longest character n-gram", least=1)
     sde_ngrams: int = _option(64_000, "how many n-grams have a row of their own", least=1)
     sde_latent: int = _option(10_000, "rows of the latent embedding; 0 switches it off", least=0)
-    sde_specific: str = _choice("the language matrices", "identity", "random", "none")
+    sde_specific: str = _choice("the language matrices", "none", "identity", "random")
 
     @classmethod
     def of(cls: type[AnyShape], config: Mapping[str, Any]) -> AnyShape:

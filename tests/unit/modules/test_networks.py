@@ -16,7 +16,7 @@ VARIANTS = [
     {},
     {"language_identity": "tag"},
     {"norm_position": "post", "positions": "learned", "tied_embeddings": "none"},
-    {"source_embedding": "sde"},
+    {"source_embedding": "sde", "sde_specific": "identity"},
     {"lstm": True},
     {"lstm": True, "source_embedding": "sde", "language_identity": "tag"},
 ]

@@ -60,5 +60,6 @@ def test_the_ngrams_travel_with_the_weights():
     assert torch.equal(loaded(ids, 0 * ids), expected)
 
 
-def test_by_default_every_language_starts_from_the_identity():
-    assert torch.equal(build().encoding.matrices(), torch.eye(6).double().expand(3, 6, 6))
+def test_every_language_can_start_from_the_identity():
+    matrices = build(sde_specific="identity").encoding.matrices()
+    assert torch.equal(matrices, torch.eye(6).double().expand(3, 6, 6))
