@@ -3,13 +3,15 @@
 import sys
 from types import TracebackType
 
+PREFIX = "fairseq-ext: error: "  # the recipes know a command's message by it
+
 
 class UserError(Exception):
     """Bad input. The message names the file, line or flag, the cause and the remedy."""
 
 
 def report(error: BaseException) -> None:
-    print(f"fairseq-ext: error: {error}", file=sys.stderr)
+    print(f"{PREFIX}{error}", file=sys.stderr)
 
 
 def hide_tracebacks_of_user_errors() -> None:

@@ -1,6 +1,8 @@
 """Flags that several subcommands have."""
 
 import argparse
+import dataclasses
+from typing import Any
 
 
 def positive(text: str) -> int:
@@ -29,3 +31,8 @@ def fraction(text: str) -> float:
     if not text.replace(".", "", 1).isdecimal() or not float(text):
         raise argparse.ArgumentTypeError(f"{text!r} is not a number above 0")
     return float(text)
+
+
+def values_for(options: Any, args: argparse.Namespace) -> dict[str, Any]:
+    """The flags that a dataclass has a field for."""
+    return {each.name: getattr(args, each.name) for each in dataclasses.fields(options)}

@@ -1,9 +1,8 @@
 import argparse
-import dataclasses
 import sys
 from pathlib import Path
 
-from fairseq_ext.cli.arguments import add_beam, add_encoding, count, fraction, positive
+from fairseq_ext.cli.arguments import add_beam, add_encoding, count, fraction, positive, values_for
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -51,9 +50,7 @@ def run(args: argparse.Namespace) -> None:
             return translations
 
         journal = Journal(args.out, f"{content_hash(args.model)} {reverse} {args.beam}", translate)
-    options = Options(
-        **{each.name: getattr(args, each.name) for each in dataclasses.fields(Options)}
-    )
+    options = Options(**values_for(Options, args))
     added, dropped = add_synthetic(
         args.data, pair, args.mono, journal.translate if journal else None, args.out, options
     )

@@ -1,8 +1,7 @@
 import argparse
-import dataclasses
 from pathlib import Path
 
-from fairseq_ext.cli.arguments import add_encoding, comma_separated, count
+from fairseq_ext.cli.arguments import add_encoding, comma_separated, count, values_for
 from fairseq_ext.errors import UserError
 
 
@@ -49,9 +48,7 @@ def run(args: argparse.Namespace) -> None:
 
     if args.columns and len(args.columns) != 2:
         raise UserError("--columns takes two headings or numbers, such as --columns 2,3.")
-    options = Options(
-        **{each.name: getattr(args, each.name) for each in dataclasses.fields(Options)}
-    )
+    options = Options(**values_for(Options, args))
     for pair, outcome in import_files(
         args.files, parse_pairs(args.pair), args.out, options
     ).items():

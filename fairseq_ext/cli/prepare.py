@@ -1,8 +1,7 @@
 import argparse
-import dataclasses
 from pathlib import Path
 
-from fairseq_ext.cli.arguments import add_encoding, positive
+from fairseq_ext.cli.arguments import add_encoding, positive, values_for
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -53,9 +52,7 @@ def run(args: argparse.Namespace) -> None:
     from fairseq_ext.corpus.preparing.prepare import DROPPED, prepare
     from fairseq_ext.text.languages import parse_pairs
 
-    options = Options(
-        **{each.name: getattr(args, each.name) for each in dataclasses.fields(Options)}
-    )
+    options = Options(**values_for(Options, args))
     manifest, codec = prepare(args.corpora, parse_pairs(args.pairs), args.out, options)
     for pair, facts in manifest.pairs.items():
         lines = facts.lines

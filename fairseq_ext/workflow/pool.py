@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import joblib
 
-from fairseq_ext.errors import UserError
+from fairseq_ext.errors import PREFIX, UserError
 
 _MOST_ON_CPUS = 8  # each takes a gigabyte or two
 
@@ -51,9 +51,7 @@ def run_side_by_side(
                     print(line, end="", flush=True)
                 errors = child.communicate()[1]
             if child.returncode:
-                failures.append(
-                    errors.strip().removeprefix("fairseq-ext: error: ") or "interrupted."
-                )
+                failures.append(errors.strip().removeprefix(PREFIX) or "interrupted.")
         free.put(environment)
 
     with ThreadPoolExecutor(width) as pool:

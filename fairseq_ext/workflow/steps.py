@@ -14,7 +14,7 @@ from pathlib import Path
 
 import filelock
 
-from fairseq_ext.errors import UserError
+from fairseq_ext.errors import PREFIX, UserError
 from fairseq_ext.workflow.progress import Progress, clock
 from fairseq_ext.workflow.signature import Signature
 
@@ -134,11 +134,11 @@ def _execute(step: Step) -> None:
                 last = line.strip() or last
                 if step.quiet:
                     progress.read(line)
-                elif not line.startswith("fairseq-ext: error: "):
+                elif not line.startswith(PREFIX):
                     print(f"  {line}", end="", flush=True)
     progress.close()
-    if last.startswith("fairseq-ext: error: "):
-        raise UserError(last.removeprefix("fairseq-ext: error: "))
+    if last.startswith(PREFIX):
+        raise UserError(last.removeprefix(PREFIX))
     if process.returncode:
         cause = (
             f"was killed by signal {-process.returncode}"

@@ -20,7 +20,6 @@ class Options:
     min_words: int = 1
     max_words: int = 250
     seed: int = 1
-    beam: int = 5
     encoding: str = "utf-8"
 
 
