@@ -5,10 +5,12 @@ import ctypes
 import functools
 import os
 import platform
+import shutil
 import warnings
 from collections import OrderedDict
 from collections.abc import Callable
-from typing import Any
+from pathlib import Path
+from typing import Any, BinaryIO
 from unittest import mock
 
 import torch
@@ -83,7 +85,8 @@ def load_safely(load: Callable[..., Any], path: Any, *args: Any, **kwargs: Any) 
         except Exception as error:  # a damaged pickle raises nearly anything
             raise UserError(
                 f"{path} cannot be loaded ({type(error).__name__}): it is cut short, is not a "
-                "checkpoint, or holds code, which is never run. Use another copy or checkpoint."
+                "checkpoint, or holds code, which is never run. Use another copy or checkpoint. "
+                "To resume training, copy an earlier checkpoint over it."
             ) from None
 
 
@@ -95,9 +98,10 @@ def patch_fairseq() -> None:
     @functools.wraps(stock)
     def load(path: Any, *args: Any, **kwargs: Any) -> Any:
         state = load_safely(stock, path, *args, **kwargs)
-        # fairseq does not tell a model which file its weights came from, and errors should.
+        # fairseq does not tell a model which file and flags its weights came from.
         state["model"] = OrderedDict(state["model"])
         state["model"].path = str(path)
+        state["model"].config = getattr(state.get("cfg"), "model", None)
         return state
 
     checkpoint_utils.load_checkpoint_to_cpu = load
@@ -110,19 +114,76 @@ def patch_fairseq() -> None:
 
     checkpoint_utils.get_maybe_sharded_checkpoint_filename = locate_or_refuse
 
-    # fairseq copies over checkpoint_last.pt in place, so a kill could leave it cut short.
-    manager = checkpoint_utils.PathManager
-    copy = manager.copy
-
-    def copy_whole(src_path: str, dst_path: str, overwrite: bool = False) -> Any:
-        if not (overwrite and manager.supports_rename(dst_path)):
-            return copy(src_path, dst_path, overwrite)
-        result = copy(src_path, f"{dst_path}.tmp", overwrite)
-        os.replace(f"{dst_path}.tmp", dst_path)
-        return result
-
-    manager.copy = staticmethod(copy_whole)
+    _write_checkpoints_whole()
+    _follow_torchrun()
+    _average_real_numbers_alone()
     # fairseq always asks for pinned memory, and uses a spelling of hydra's that hydra warns of.
     warnings.filterwarnings("ignore", message=".*pin_memory.*no accelerator")
     warnings.filterwarnings("ignore", module=r"hydra\.")
     warnings.filterwarnings("ignore", message=r"\s*'config' is validated against ConfigStore")
+
+
+def _write_checkpoints_whole() -> None:
+    """fairseq copies over checkpoint_last.pt in place, and leaves what a full disk cut short."""
+    from fairseq import checkpoint_utils
+
+    manager, stock_save = checkpoint_utils.PathManager, checkpoint_utils.torch_persistent_save
+    stock_copy = manager.copy
+
+    def write(path: str, fill: Callable[[BinaryIO], object]) -> bool:
+        draft = Path(f"{path}.tmp")
+        try:
+            with draft.open("wb") as stream:
+                fill(stream)
+                stream.flush()
+                os.fsync(stream.fileno())  # or a power cut could leave the name without the bytes
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
+        return True
+
+    def save(state: Any, path: str, async_write: bool = False) -> Any:
+        if async_write or not manager.supports_rename(path):
+            return stock_save(state, path, async_write)
+        return write(path, functools.partial(torch.save, state))
+
+    def copy(src_path: str, dst_path: str, overwrite: bool = False) -> Any:
+        if not (overwrite and manager.supports_rename(dst_path)):
+            return stock_copy(src_path, dst_path, overwrite)
+        with open(src_path, "rb") as source:
+            return write(dst_path, functools.partial(shutil.copyfileobj, source))
+
+    checkpoint_utils.torch_persistent_save, manager.copy = save, staticmethod(copy)
+
+
+def _follow_torchrun() -> None:
+    """fairseq ignores torchrun on machines with one GPU, and divides by zero on those with none."""
+    from fairseq.distributed import utils
+
+    stock = utils.infer_init_method
+
+    def infer(cfg: Any, *args: Any, **kwargs: Any) -> None:
+        if "LOCAL_RANK" not in os.environ or int(os.environ.get("WORLD_SIZE", 1)) == 1:
+            return stock(cfg, *args, **kwargs)
+        cfg.distributed_init_method, cfg.distributed_no_spawn = "env://", True
+        cfg.distributed_world_size = int(os.environ["WORLD_SIZE"])
+        cfg.distributed_rank, cfg.device_id = (int(os.environ[n]) for n in ("RANK", "LOCAL_RANK"))
+        if not torch.cuda.is_available():
+            cfg.distributed_backend, cfg.ddp_backend = "gloo", "legacy_ddp"  # the two for CPUs
+        return None
+
+    utils.infer_init_method = infer
+
+
+def _average_real_numbers_alone() -> None:
+    """--store-ema fails on a tensor of integers, such as our fingerprint."""
+    from fairseq import trainer
+
+    stock = trainer.build_ema
+
+    def build(model: torch.nn.Module, *args: Any, **kwargs: Any) -> Any:
+        ema = stock(model, *args, **kwargs)
+        ema.skip_keys |= {k for k, v in model.state_dict().items() if not v.is_floating_point()}
+        return ema
+
+    trainer.build_ema = build

@@ -17,12 +17,14 @@ from fairseq_ext.models.architectures import (
 from fairseq_ext.models.presets import PRESETS, applier
 from fairseq_ext.tasks.config import MultilingualConcatConfig
 from fairseq_ext.tasks.multilingual_concat import MultilingualConcatTask
+from fairseq_ext.training.checkpointing import guard_training
 from fairseq_ext.training.criterion import FusedCrossEntropy, FusedCrossEntropyConfig
 from fairseq_ext.training.optimiser import FairseqMuon, FusedAdam, FusedAdamConfig, MuonConfig
 from fairseq_ext.training.plateau import PlateauDecay, PlateauDecayConfig
 from fairseq_ext.training.schedule import WarmupStableDecay, WarmupStableDecayConfig
 
 patch_fairseq()
+guard_training()
 hide_tracebacks_of_user_errors()
 
 register_task("multilingual_concat", MultilingualConcatConfig)(MultilingualConcatTask)

@@ -13,6 +13,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     kind = parser.add_mutually_exclusive_group(required=True)
     kind.add_argument("--model", type=Path, help="a model folder that translates the other way")
     kind.add_argument("--null", action="store_true", help="give each line the source <null>")
+    parser.add_argument(
+        "--tag", action="store_true", help="mark each synthetic source, by <null> before it"
+    )
     parser.add_argument("--out", required=True, type=Path, metavar="NEW_DATA")
     parser.add_argument("--pair", help="to add to (default: the data's first)")
     parser.add_argument(

@@ -1,14 +1,24 @@
 import argparse
+import dataclasses
 import json
 from pathlib import Path
 from typing import Any
 
-from fairseq_ext.cli.arguments import positive
+from fairseq_ext.cli.arguments import add_encoding, positive
 from fairseq_ext.errors import UserError
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("data", type=Path, metavar="DATA", help="made by `fairseq-ext prepare`")
+    parser.add_argument(
+        "folders",
+        nargs="+",
+        type=Path,
+        metavar="FOLDER",
+        help="data made by `fairseq-ext prepare`; with --rank, corpus folders",
+    )
+    parser.add_argument(
+        "--rank", metavar="LANG", help="list the languages that it can borrow from, best first"
+    )
     parser.add_argument(
         "--orders",
         type=positive,
@@ -28,12 +38,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--heat-map", type=Path, metavar="FILE.svg", help="also draw the shares of the data's units"
     )
     parser.add_argument("--json", action="store_true")
+    add_encoding(parser)
 
 
 def run(args: argparse.Namespace) -> None:
     from fairseq_ext.corpus.overlap import overlaps
 
-    results = overlaps(args.data, args.orders, args.ngrams)
+    if args.rank:
+        _rank(args)
+        return
+    if len(args.folders) > 1:
+        raise UserError("several folders need --rank. Otherwise give one, of prepared data.")
+    results = overlaps(args.folders[0], args.orders, args.ngrams)
     if args.heat_map:
         _draw([row for row in results if row["units"] == results[0]["units"]], args.heat_map)
     if args.json:
@@ -42,6 +58,22 @@ def run(args: argparse.Namespace) -> None:
     print("units     language  other  Jaccard  share of the language's units in the other")
     for row in results:
         print("{units:10}{language:10}{other:7}{jaccard:<9.2f}{share:.2f}".format(**row))
+
+
+def _rank(args: argparse.Namespace) -> None:
+    from fairseq_ext.corpus.ranking import rank
+    from fairseq_ext.text.languages import Language, language
+
+    if args.heat_map:
+        raise UserError("--heat-map draws prepared data. Leave it out, or leave out --rank.")
+    relatives = rank(args.folders, language(args.rank).code, args.encoding)
+    if args.json:
+        print(json.dumps(list(map(dataclasses.asdict, relatives)), indent=1))
+        return
+    print(f"{'language':20}{'pair':9}{'lines':>10}  score  --script")
+    for each in relatives:
+        name = Language(each.language).name
+        print(f"{name:20}{each.pair:9}{each.lines:10,}{each.score:7.1f}  {each.script}")
 
 
 def _draw(rows: list[dict[str, Any]], out: Path) -> None:

@@ -44,10 +44,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         action="store_true",
         help="keep duplicate, untranslated, wrong-script and unbalanced pairs",
     )
+    parser.add_argument(
+        "--extend",
+        type=Path,
+        metavar="MODEL",
+        help="keep its pipelines and units, add to them, and mix in its pairs where they have text",
+    )
     add_encoding(parser)
 
 
 def run(args: argparse.Namespace) -> None:
+    from fairseq_ext.corpus.manifest import open_folder
     from fairseq_ext.corpus.preparing.options import Options
     from fairseq_ext.corpus.preparing.prepare import DROPPED, prepare
     from fairseq_ext.text.languages import parse_pairs
@@ -63,6 +70,9 @@ def run(args: argparse.Namespace) -> None:
             f"{pair}: kept {lines['train']:,} training pairs, {lines['dev']:,} dev, "
             f"{lines['test']:,} test; dropped {dropped or 'none'}"
         )
+    for pair in open_folder(args.extend)[0].pairs if args.extend else []:
+        if pair not in manifest.pairs:
+            print(f"{pair}: left out, as a model forgets a pair whose text is not in the corpus")
     for (side, code), pipeline in codec.pipelines.items():
         if pipeline.settings.conversion != "original":
             print(f"{side} {code}: {pipeline.settings.script} to {pipeline.settings.conversion}")

@@ -27,6 +27,10 @@ def run(args: argparse.Namespace) -> None:
     if not args.words or args.words[0] not in recipes:
         problem = f"there is no recipe {args.words[0]!r}" if args.words else "no recipe is named"
         raise UserError(f"{problem}. Choose {' or '.join(recipes)}.")
+    start(args.words[0], args.words[1:])
+
+
+def start(name: str, words: list[str]) -> None:
     # The recipe must use this installation, whether or not its environment is active.
     environment = {**os.environ, "FAIRSEQ_EXT_PYTHON": sys.executable}
-    os.execvpe("bash", ["bash", str(recipes[args.words[0]]), *args.words[1:]], environment)
+    os.execvpe("bash", ["bash", str(_recipes()[name]), *words], environment)

@@ -81,6 +81,10 @@ class Sentences:
         handles = np.array([*map(vocabulary.handle, words)])[::-1] if words and vocabulary else None
         return cls(mapped, sizes, words, handles, stem)
 
+    def after(self, first: int) -> "Sentences":
+        """With this id before each sentence."""
+        return type(self)(np.insert(self.ids, self.starts, first), self.lengths + 1, self.words)
+
     def padded(self, rows: Integers, width: int, pad: int) -> NDArray[np.int64]:
         """The chosen sentences as rows of `width`, padded on the right."""
         columns = np.arange(width)

@@ -36,6 +36,11 @@ class Manifest:
         """(a, b): a translation has at most a * source + b tokens. Only loops reach it."""
         return 2 * max(1.0, *(facts.length_ratio for facts in self.pairs.values())), 10
 
+    @property
+    def length_penalty(self) -> float:
+        """A hypothesis's log-probability is divided by its length to this power."""
+        return float(self.settings.get("length_penalty", 1.0))
+
     def save(self, folder: Path) -> None:
         content = {
             "format": FORMAT,
@@ -71,6 +76,14 @@ class Manifest:
         return [self.choose_pair(source, target, folder)]
 
 
+def refuse_newer(name: object, version: int) -> None:
+    if version > FORMAT:
+        raise UserError(
+            f"{name} has format version {version}, and this fairseq-ext reads up to version "
+            f"{FORMAT}. Upgrade fairseq-ext."
+        )
+
+
 def open_folder(folder: Path) -> tuple[Manifest, Codec]:
     if not (folder / _NAME).is_file():
         raise UserError(
@@ -79,15 +92,28 @@ def open_folder(folder: Path) -> tuple[Manifest, Codec]:
         )
     try:
         saved = json.loads((folder / _NAME).read_bytes())
-        if saved["format"] > FORMAT:
-            raise UserError(
-                f"{folder} has format version {saved['format']}, and this fairseq-ext reads up to "
-                f"version {FORMAT}. Upgrade fairseq-ext."
-            )
+        refuse_newer(folder, saved["format"])
         pairs = {Pair(*name.split("-")): PairFacts(**f) for name, f in saved["pairs"].items()}
-        return Manifest(pairs, saved["settings"], saved["members"]), Codec.load(folder)
+        if saved["members"]:
+            _refuse_links_out(folder)
+        codec = Codec.load(folder)
+        # Codes become parts of paths.
+        if not all(code.isalpha() and code in codec.languages for pair in pairs for code in pair):
+            raise ValueError("a pair's language is unknown")
+        return Manifest(pairs, saved["settings"], saved["members"]), codec
     except (OSError, ValueError, LookupError, TypeError, RuntimeError) as error:
         raise UserError(f"{folder} is damaged ({error!r}). Copy it again, or remake it.") from None
+
+
+def _refuse_links_out(model: Path) -> None:
+    for path in model.rglob("*"):
+        if not (
+            path.resolve().is_relative_to(model.resolve()) and (path.is_dir() or path.is_file())
+        ):
+            raise UserError(
+                f"{path} leads out of the model folder, or is not a plain file. A model reads "
+                "nothing outside itself. If you trust it, copy the folder with `cp -RL`."
+            )
 
 
 def open_model(folder: Path) -> tuple[Manifest, Codec]:

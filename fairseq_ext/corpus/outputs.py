@@ -1,6 +1,7 @@
 """Results appear whole or not at all, and never in place of an earlier one."""
 
 import contextlib
+import glob
 import os
 import shutil
 import sys
@@ -34,9 +35,19 @@ def new_file(path: Path) -> Iterator[Path]:
         refuse_existing(path)
         draft.replace(path)
     finally:
-        if draft.is_dir():
-            shutil.rmtree(draft)
-        draft.unlink(missing_ok=True)
+        _remove(draft)
+
+
+def _remove(draft: Path) -> None:
+    if draft.is_dir():
+        shutil.rmtree(draft)
+    draft.unlink(missing_ok=True)
+
+
+def remove_drafts(path: Path) -> None:
+    """Those that a killed command left. Only for the one who holds the folder's lock."""
+    for draft in path.parent.glob(f".*.partial.{glob.escape(path.name)}"):
+        _remove(draft)
 
 
 @contextlib.contextmanager

@@ -39,6 +39,13 @@ class Part:
         return part
 
 
+def previous_tokens(target: torch.Tensor) -> torch.Tensor:
+    """What the decoder reads: EOS, then all of the target but its own EOS."""
+    previous = target.roll(1, 1).masked_fill_(target == PAD, PAD)
+    previous[:, 0] = EOS
+    return previous
+
+
 class PairsDataset(FairseqDataset):
     def __init__(
         self, parts: Sequence[Part], languages: Sequence[str], constraints: Any = None
@@ -118,9 +125,7 @@ class PairsDataset(FairseqDataset):
         }
         if self.parts[0].target is not None:
             batch["target"] = target = gather([p.target for p in self.parts], self.target_lengths)
-            previous = target.roll(1, 1).masked_fill_(target == PAD, PAD)
-            previous[:, 0] = EOS
-            inputs["prev_output_tokens"] = previous
+            inputs["prev_output_tokens"] = previous_tokens(target)
         if self._constraints is not None:
             batch["constraints"] = self._constraints[indices]
         return batch

@@ -36,6 +36,7 @@ class ExportedEngine:
 
     def __init__(self, folder: Path, manifest: Manifest, codec: Codec, device: str | None) -> None:
         self._folder, self._device, self._bound = folder, device or "cpu", manifest.length_bound
+        self._penalty = manifest.length_penalty
         self._names = token_names(codec.vocabularies["source"].symbols)
         targets = token_names(codec.vocabularies["target"].symbols)
         self._target_ids = {name: number for number, name in enumerate(targets)}
@@ -77,6 +78,7 @@ class ExportedEngine:
                 results = self._model(pair.target).translate_batch(
                     [list(map(names.__getitem__, ids)) for ids in batch],
                     beam_size=beam,
+                    length_penalty=self._penalty,
                     num_hypotheses=count,
                     return_scores=True,
                     disable_unk=True,

@@ -1,7 +1,7 @@
 """A model folder: the codec, the weights without optimiser state, their export, a manifest."""
 
 import dataclasses
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -21,12 +21,20 @@ from fairseq_ext.errors import UserError
 from fairseq_ext.modules.network import Network
 
 
-def pack(data: Path, checkpoints: Sequence[Path], out: Path) -> Manifest:
+def pack(
+    data: Path, checkpoints: Sequence[Path], out: Path, settings: Mapping[str, Any] = {}
+) -> Manifest:
     manifest, codec = open_folder(data)
     manifest.members = []
+    manifest.settings.update(settings)
     with new_folder(out) as folder:
         for number, path in enumerate(checkpoints):
             network, state = load_network(path, codec)
+            if network.reread and not number:
+                raise UserError(
+                    f"{path} was trained on data with another vocabulary than {data}. Give the "
+                    "data of the first checkpoint."
+                )
             # An ensemble serves the pairs that every member was trained on.
             trained = state["task_state"]["pairs"]
             by_name = {str(pair): pair for pair in manifest.pairs}
@@ -37,7 +45,8 @@ def pack(data: Path, checkpoints: Sequence[Path], out: Path) -> Manifest:
                 raise UserError(
                     f"{path} shares no pair with the checkpoints before it. Leave it out."
                 )
-            torch.save(_stripped(state, network), weights_path(folder, number))
+            with weights_path(folder, number).open("wb") as stream:  # so that a full disk is named
+                torch.save(_stripped(state, network), stream)
             manifest.members.append(_describe(state, network))
         codec.save(folder)
         manifest.save(folder)
@@ -83,7 +92,9 @@ def _stripped(state: dict[str, Any], network: Network) -> dict[str, Any]:
             "task": {**cfg["task"], "data": ".", "start_from": None},
         },
         "model": network.state_dict(prefix=PREFIX),
-        "task_state": state["task_state"],
+        "task_state": {
+            k: v for k, v in state["task_state"].items() if k != "codec" or network.reread
+        },
         "optimizer_history": [{**last, "lr_scheduler_state": {}}],
         "extra_state": {"train_iterator": {"epoch": 1}},
     }

@@ -27,7 +27,7 @@ class TorchEngine:
         self, folder: Path, manifest: Manifest, codec: Codec, device: str | None, precision: str
     ) -> None:
         tune_memory()
-        self._precision = precision
+        self._precision, self._penalty = precision, manifest.length_penalty
         self._languages, self._bound = codec.languages, manifest.length_bound
         paths = [weights_path(folder, number) for number in range(len(manifest.members))]
         networks = [load_network(path, codec)[0] for path in paths]
@@ -57,6 +57,7 @@ class TorchEngine:
                     self._allowed,
                     limits,
                     beam,
+                    self._penalty,
                     best_only=count == 1,
                 )
             for ids, hypotheses in zip(batch, found, strict=True):

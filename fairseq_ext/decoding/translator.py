@@ -91,6 +91,7 @@ class Translator:
         *before, pair = self.route(source, target)
         for first in before:
             lines = self.translate(lines, *first, beam)
+        self.codec.vocabularies["source"].forget_new_words()
         numbered, parts, searches = enumerate(lines, 1), [], []
         asked: set[Ids] = set()
         while window := list(itertools.islice(numbered, self.engine.window)):

@@ -52,6 +52,12 @@ class NetworkModel(BaseFairseqModel):
     def load_state_dict(self, state_dict: Any, strict: bool = True, **_: Any) -> Any:
         name = getattr(state_dict, "path", "the checkpoint")
         self.network.refuse_other_vocabulary(state_dict.get("network.fingerprint"), name)
+        saved = getattr(state_dict, "config", None) or {}
+        if changes := self.network.shape.changes_from(saved):
+            raise UserError(
+                f"{name} was trained with {', '.join(changes)}. Give the flags that it was trained "
+                "with, or train with a new --save-dir."
+            )
         try:
             return nn.Module.load_state_dict(self, state_dict, strict)
         except RuntimeError:

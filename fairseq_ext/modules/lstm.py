@@ -77,7 +77,7 @@ class AttentionalLstm(Network):
     def output_weight(self) -> Tensor:
         return self.output.weight
 
-    def encode(self, source: Tensor, source_languages: Tensor, target_languages: Tensor) -> Memory:
+    def _encode(self, source: Tensor, source_languages: Tensor, target_languages: Tensor) -> Memory:
         source, packing = self.read(source, target_languages)
         x = self.source_embedding(packing.pack(source), source_languages[packing.rows])
         states, cells = self.encoder(self.dropout(x), packing)

@@ -1,6 +1,7 @@
 """What training and search need of an architecture."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 import torch
@@ -43,6 +44,8 @@ class Network(nn.Module, ABC):
     def __init__(self, shape: Shape, symbols: Symbols) -> None:
         super().__init__()
         self.shape = shape
+        # For an ensemble's member: from the ids of the others to its own.
+        self.reread: Callable[..., tuple[Tensor, ...]] | None = None
         self.register_buffer("tags", torch.tensor(symbols.tags), persistent=False)
         # Small integers, so that averaging checkpoints leaves it as it is.
         self.register_buffer("fingerprint", torch.tensor(list(symbols.fingerprint)))
@@ -53,9 +56,14 @@ class Network(nn.Module, ABC):
             source = torch.cat([self.tags[target_languages, None], source], 1)
         return source, Packing(source != PAD)
 
-    @abstractmethod
     def encode(self, source: Tensor, source_languages: Tensor, target_languages: Tensor) -> Memory:
         """`source` is B x S, padded on the right. The languages have an id a sentence."""
+        batch = source, source_languages, target_languages
+        return self._encode(*(self.reread(*batch) if self.reread else batch))
+
+    @abstractmethod
+    def _encode(self, source: Tensor, source_languages: Tensor, target_languages: Tensor) -> Memory:
+        """The same, on the network's own ids."""
 
     @abstractmethod
     def features(self, previous: Tensor, packing: Packing, memory: Memory) -> Tensor:
@@ -70,9 +78,9 @@ class Network(nn.Module, ABC):
     def output_weight(self) -> Tensor:
         """V x D: turns features into logits."""
 
-    def start_from(self, other: "Network") -> int:
+    def start_from(self, other: "Network", leave_out: tuple[str, ...] = ()) -> int:
         """Copy each weight that has the same name and size there. Returns how many."""
-        own = self.state_dict()
+        own = {k: v for k, v in self.state_dict().items() if not k.endswith(leave_out)}
         fitting = {
             k: v for k, v in other.state_dict().items() if k in own and own[k].shape == v.shape
         }
@@ -84,6 +92,6 @@ class Network(nn.Module, ABC):
             raise UserError(
                 f"{name} was trained on data with another vocabulary, so its output would be "
                 "nonsense. Use it with the data that it was trained on, or train on this data "
-                "with a new --save-dir. An ensemble's members must be trained on one `prepare`'s "
-                "vocabulary."
+                "with a new --save-dir. An ensemble's members need one --script and one target "
+                "vocabulary, which `prepare --target-vocab DATA` gives."
             )

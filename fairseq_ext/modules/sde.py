@@ -65,6 +65,7 @@ class SpeltWords(nn.Module):
     The rows are: a symbol without a spelling each, one for all unknown n-grams, an n-gram each.
     """
 
+    UNKNOWN = " "
     spellings: Tensor
 
     def __init__(self, shape: Shape, words: Words, languages: int, scale: float) -> None:
@@ -83,22 +84,24 @@ class SpeltWords(nn.Module):
         self._bag = None
         super()._load_from_state_dict(*args, **kwargs)
 
-    def _make_bag(self) -> Callable[[int], Any]:
+    def row_names(self) -> list[str]:
+        """Those with a space are no n-grams."""
         words, order, text = self._words, self._order, f"<U{self._order}"
         if not self.spellings.any():
             learned = np.array(frequent_ngrams(words.counts(), order, len(self.spellings)), text)
             self.spellings[: len(learned)] = torch.from_numpy(learned.view("<i4")).view(-1, order)
-        known = self.spellings.cpu().numpy().view(text)[:, 0].tolist()
-        index = {ngram: row for row, ngram in enumerate(known, words.first + 1)}
+        symbols = (f" {words.spelling(number)}" for number in range(words.first))
+        return [*symbols, self.UNKNOWN, *self.spellings.cpu().numpy().view(text)[:, 0].tolist()]
+
+    def _make_bag(self) -> Callable[[int], Any]:
+        words, order = self._words, self._order
+        index = {name: row for row, name in enumerate(self.row_names())}
 
         @functools.lru_cache(_WORDS_REMEMBERED)
-        def bag(word: int) -> Any:
-            if word < words.first:
-                return np.array([word], np.int32)
-            rows = (index.get(ngram, words.first) for ngram in ngrams(words.spelling(word), order))
-            return np.fromiter(rows, np.int32)
+        def spelt(word: str) -> Any:
+            return np.fromiter((index.get(each, words.first) for each in ngrams(word, order)), "i4")
 
-        return bag
+        return lambda n: np.array([n], "i4") if n < words.first else spelt(words.spelling(n))
 
     def forward(self, ids: Tensor, languages: Tensor) -> Tensor:
         self._bag = self._bag or self._make_bag()

@@ -4,7 +4,7 @@ Each field of a shape is also a flag of `fairseq-train`.
 """
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import asdict, dataclass, field, fields
 from typing import Any, TypeVar
 
 from fairseq_ext.errors import UserError
@@ -14,6 +14,10 @@ AnyShape = TypeVar("AnyShape", bound="Shape")
 
 def _option(default: Any, text: str, alias: str | None = None, **limits: Any) -> Any:
     return field(default=default, metadata={"help": text, "argparse_alias": alias, **limits})
+
+
+def _flag(name: str) -> str:
+    return f"--{name.replace('_', '-')}"
 
 
 def _choice(text: str, *allowed: str) -> Any:
@@ -40,10 +44,18 @@ class Shape:
             raise UserError("; ".join(problems) + ".")
         return shape
 
+    def changes_from(self, saved: Mapping[str, Any]) -> list[str]:
+        """The flags of `saved` that give its weights another meaning than these."""
+        return [
+            f"{_flag(name)} {saved[name]} (not {value})"
+            for name, value in asdict(self).items()
+            if name in saved and saved[name] != value and not name.endswith("dropout")
+        ]
+
     def problems(self) -> list[str]:
         found = []
         for each in fields(self):
-            flag, value = f"--{each.name.replace('_', '-')}", getattr(self, each.name)
+            flag, value = _flag(each.name), getattr(self, each.name)
             if value not in each.metadata.get("allowed", [value]):
                 found.append(f"{flag} is {value!r}; use {' or '.join(each.metadata['allowed'])}")
             if value < each.metadata.get("least", value):

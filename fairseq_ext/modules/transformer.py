@@ -40,7 +40,7 @@ class LangTransformer(Network):
     def _decoder_layers(self) -> list[DecoderLayer]:
         return [layer for layer in self.decoder if isinstance(layer, DecoderLayer)]
 
-    def encode(self, source: Tensor, source_languages: Tensor, target_languages: Tensor) -> Memory:
+    def _encode(self, source: Tensor, source_languages: Tensor, target_languages: Tensor) -> Memory:
         source, packing = self.read(source, target_languages)
         mask = blocked(packing.real[:, None, None, :])
         x = _embed(self.source_embedding, source, source_languages, packing)

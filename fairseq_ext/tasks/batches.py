@@ -9,18 +9,23 @@ from typing import Any
 import numpy as np
 from fairseq.data.iterators import EpochBatchIterator
 
+from fairseq_ext.data.augmenting import Augmenter
 from fairseq_ext.data.dataset import PairsDataset
 from fairseq_ext.data.sampling import Epochs, Finish, shares
 from fairseq_ext.errors import UserError
 from fairseq_ext.tasks.config import MultilingualConcatConfig, sampling_of
+from fairseq_ext.text.codec import Codec
 from fairseq_ext.text.languages import Pair
+from fairseq_ext.text.pipeline import SIDES
 
 logger = logging.getLogger(__name__)
 
 
 class TrainingBatches:
-    def __init__(self, cfg: MultilingualConcatConfig, dataset: PairsDataset) -> None:
+    def __init__(self, cfg: MultilingualConcatConfig, dataset: PairsDataset, codec: Codec) -> None:
         self.dataset = dataset
+        vocabularies = [codec.vocabularies[side] for side in SIDES]
+        self.augment = Augmenter(vocabularies, (cfg.split_source, cfg.split_target), cfg.join_share)
         self._cfg = cfg
         self._epochs: Epochs | None = None
 

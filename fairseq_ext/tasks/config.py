@@ -36,10 +36,14 @@ class MultilingualConcatConfig(FairseqDataclass):
     )
     pair_weights: Optional[str] = _flag(None, "sample by these weights, one a pair, such as 3,1")
     finish_share: float = _flag(0.0, "train on the first pair alone for this last share of updates")
+    split_source: float = _flag(0.0, "in training, cut this share of source subwords in two")
+    split_target: float = _flag(0.0, "the same for the target")
+    join_share: float = _flag(0.0, "in this share of batches, join short pairs two by two")
     max_source_positions: int = _flag(1024, "leave out training pairs with more source units")
     max_target_positions: int = _flag(1024, "leave out training pairs with more target units")
     precision: PRECISION = _flag("auto", "auto is bf16 where the hardware has it, else fp32")
-    start_from: Optional[str] = _flag(None, "a checkpoint of this data: take the weights that fit")
+    start_from: Optional[str] = _flag(None, "a checkpoint: begin with its weights that fit")
+    save_interval_seconds: float = _flag(45.0, "also write checkpoint_last.pt so often; 0: never")
     stock_search: bool = _flag(False, "decode with fairseq's own search, in fp32")
     valid_beam: int = _flag(1, "beam for validation's BLEU and chrF; 0 reports the loss alone")
 
@@ -73,8 +77,9 @@ def sampling_of(cfg: MultilingualConcatConfig, pairs: int) -> tuple[str, float, 
 
 
 def check_training_flags(cfg: MultilingualConcatConfig, scored_pairs: list[str]) -> None:
-    if not 0 <= cfg.finish_share <= 1:
-        raise UserError("--finish-share is a share of the updates. Give a number from 0 to 1.")
+    for name in ("finish_share", "split_source", "split_target", "join_share"):
+        if not 0 <= getattr(cfg, name) <= 1:
+            raise UserError(f"--{name.replace('_', '-')} is a share. Give a number from 0 to 1.")
     if cfg.finish_share and (cfg.max_update <= 0 or len(cfg.update_freq) > 1):
         raise UserError("--finish-share needs --max-update, and one value of --update-freq.")
     metric = cfg.best_checkpoint_metric

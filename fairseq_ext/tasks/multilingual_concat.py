@@ -18,14 +18,15 @@ from fairseq.tasks import FairseqTask
 from fairseq_ext.compat import tune_memory, validate_at_every_save
 from fairseq_ext.corpus.binary import Sentences
 from fairseq_ext.corpus.folders import SPLITS, SYNTHETIC
-from fairseq_ext.corpus.manifest import FORMAT, open_folder
+from fairseq_ext.corpus.manifest import FORMAT, open_folder, refuse_newer
 from fairseq_ext.corpus.overlap import source_words
 from fairseq_ext.data.dataset import PairsDataset, Part
 from fairseq_ext.data.dictionary import Detokeniser, SourceDictionary, TargetDictionary
 from fairseq_ext.decoding.bounds import allowed_symbols, symbols_of
-from fairseq_ext.decoding.checkpoints import load_network
-from fairseq_ext.errors import UserError
+from fairseq_ext.decoding.checkpoints import load_with_own_codec, network_for, task_state
+from fairseq_ext.errors import TOO_LITTLE_MEMORY, UserError
 from fairseq_ext.models.adapter import NetworkModel
+from fairseq_ext.models.inheriting import inherit
 from fairseq_ext.modules.products import arithmetic
 from fairseq_ext.tasks.batches import TrainingBatches
 from fairseq_ext.tasks.config import MultilingualConcatConfig, check_training_flags
@@ -63,6 +64,7 @@ class MultilingualConcatTask(FairseqTask):
         self._source_dictionary = SourceDictionary(self.codec.vocabularies["source"])
         self._target_dictionary = TargetDictionary(self.codec.vocabularies["target"])
         self._allowed = allowed_symbols(self.codec)
+        self._loading: dict[str, Any] = {}  # the task state of the checkpoint that is being loaded
         self._training: TrainingBatches | None = None
         self._generating: PairsDataset | None = None
         self._plateau: PlateauDecay | None = None
@@ -94,10 +96,12 @@ class MultilingualConcatTask(FairseqTask):
     # Checkpoints
 
     def state_dict(self) -> dict[str, Any]:
-        return {"format": FORMAT, "pairs": list(map(str, self.pairs))}
+        return task_state(self.codec, self.pairs)
 
     def load_state_dict(self, state_dict: dict[str, Any]) -> None:
         """Called before decoding or validating with a checkpoint, but not on a resume."""
+        refuse_newer("the checkpoint", state_dict.get("format", FORMAT))
+        self._loading = state_dict
         trained = state_dict.get("pairs", [])
         known = [pair for pair in self.pairs if str(pair) in trained]
         unknown = [pair for pair in self.pairs if pair not in known]
@@ -117,12 +121,13 @@ class MultilingualConcatTask(FairseqTask):
                 f"multilingual_concat cannot train or load the architecture {name}. "
                 "Use one of fairseq-ext's, such as --arch lang_transformer_tiny."
             )
+        if from_checkpoint:
+            return NetworkModel(network_for(name, cfg, self.codec, self._loading))
         model: NetworkModel = architecture.build_model(cfg, self)
-        if self.cfg.start_from and not from_checkpoint:
-            copied = model.network.start_from(
-                load_network(Path(self.cfg.start_from), self.codec)[0]
-            )
-            logger.info("took %d tensors from %s", copied, self.cfg.start_from)
+        if self.cfg.start_from:
+            parent = load_with_own_codec(Path(self.cfg.start_from), self.codec)
+            taken = inherit(model.network, self.codec, *parent)
+            logger.info("took %d tensors from %s", taken, self.cfg.start_from)
         return model
 
     # Data
@@ -157,7 +162,7 @@ class MultilingualConcatTask(FairseqTask):
             has_dev = [str(pair) for pair in pairs if self.manifest.pairs[pair].lines["dev"]]
             check_training_flags(self.cfg, has_dev if self.cfg.valid_beam else [])
             validate_at_every_save(self.cfg)
-            self._training = TrainingBatches(self.cfg, dataset)
+            self._training = TrainingBatches(self.cfg, dataset, self.codec)
 
     def get_batch_iterator(self, dataset: PairsDataset, **request: Any) -> Any:
         if self._training and dataset is self._training.dataset:
@@ -181,11 +186,15 @@ class MultilingualConcatTask(FairseqTask):
         self._plateau = getattr(optimizer, "plateau", None)
         if self._plateau:
             self._plateau.stop_if_converged()
+        sample = self._training.augment(sample) if self._training else sample
         is_amp = isinstance(optimizer, AMPOptimizer)  # fairseq's own fp16
         own = arithmetic(str(self.cfg.precision), next(model.parameters()))
-        with torch.autocast("cuda") if is_amp else own:
-            loss, sample_size, log = criterion(model, sample)
-        optimizer.backward(loss * 0 if ignore_grad else loss)
+        try:
+            with torch.autocast("cuda") if is_amp else own:
+                loss, sample_size, log = criterion(model, sample)
+            optimizer.backward(loss * 0 if ignore_grad else loss)
+        except torch.cuda.OutOfMemoryError:  # fairseq would skip such batches, even all of them
+            raise UserError(TOO_LITTLE_MEMORY) from None
         return loss, sample_size, log
 
     def valid_step(
@@ -224,6 +233,8 @@ class MultilingualConcatTask(FairseqTask):
         args = copy.deepcopy(args)
         if (args.max_len_a, args.max_len_b) == _STOCK_LENGTH_BOUND:
             args.max_len_a, args.max_len_b = self.manifest.length_bound
+        if args.lenpen == 1:
+            args.lenpen = self.manifest.length_penalty
         if not (needs_stock_search(args) or self.cfg.stock_search):
             bound = args.max_len_a, args.max_len_b
             penalty = 0 if args.unnormalized else args.lenpen

@@ -1,5 +1,6 @@
 """The whole path between a user's text and a model's ids. It is saved with data and models."""
 
+import fnmatch
 import hashlib
 import json
 from collections.abc import Iterable, Mapping
@@ -74,40 +75,46 @@ class Codec:
         masked = pipeline.decode(self.vocabularies["target"].decode(ids))
         return clean(unmask(masked, source.text, source.spans, self.slots, script))
 
-    def save(self, parent: Path) -> None:
-        folder = parent / FOLDER
-        folder.mkdir()
+    def files(self) -> dict[str, bytes]:
         models = list(dict.fromkeys(m for s in SIDES for m in self.vocabularies[s].models.values()))
-        for number, bpe in enumerate(models):
-            (folder / f"bpe.{number}.model").write_bytes(bpe.model)
+        files = {f"bpe.{number}.model": bpe.model for number, bpe in enumerate(models)}
         for side, vocabulary in self.vocabularies.items():
             numbers = {code: models.index(bpe) for code, bpe in vocabulary.models.items()}
-            content = {"bpe": numbers, "symbols": vocabulary.symbols}
-            _write(folder / f"vocabulary.{side}.json", content)
+            files[f"vocabulary.{side}.json"] = _json(bpe=numbers, symbols=vocabulary.symbols)
         for (side, code), pipeline in self.pipelines.items():
-            _write(folder / f"pipeline.{side}.{code}.json", asdict(pipeline.settings))
-        shared = {"languages": self.languages, "slots": self.slots, "written": self.written}
-        _write(folder / "codec.json", shared)
+            files[f"pipeline.{side}.{code}.json"] = _json(**asdict(pipeline.settings))
+        files["codec.json"] = _json(
+            languages=self.languages, slots=self.slots, written=self.written
+        )
+        return files
 
     @classmethod
-    def load(cls, parent: Path) -> "Codec":
-        folder = parent / FOLDER
-        models = {path.name: Bpe(path.read_bytes()) for path in folder.glob("bpe.*.model")}
+    def of(cls, files: Mapping[str, bytes]) -> "Codec":
+        models = {name: Bpe(files[name]) for name in fnmatch.filter(files, "bpe.*.model")}
         vocabularies = {}
         for side in SIDES:
-            saved = json.loads((folder / f"vocabulary.{side}.json").read_bytes())
+            saved = json.loads(files[f"vocabulary.{side}.json"])
             by_language = {code: models[f"bpe.{n}.model"] for code, n in saved["bpe"].items()}
             vocabularies[side] = Vocabulary(saved["symbols"], by_language)
-        settings = [
-            PipelineSettings(**json.loads(path.read_bytes()))
-            for path in sorted(folder.glob("pipeline.*.json"))
-        ]
+        names = sorted(fnmatch.filter(files, "pipeline.*.json"))
+        settings = [PipelineSettings(**json.loads(files[name])) for name in names]
+        if not all(each.language.isalpha() and each.side in SIDES for each in settings):
+            raise ValueError("a pipeline's language or side is unknown")  # they name its file
         return cls(
             pipelines={(each.side, each.language): Pipeline(each) for each in settings},
             vocabularies=vocabularies,
-            **json.loads((folder / "codec.json").read_bytes()),
+            **json.loads(files["codec.json"]),
         )
 
+    def save(self, parent: Path) -> None:
+        (parent / FOLDER).mkdir()
+        for name, content in self.files().items():
+            (parent / FOLDER / name).write_bytes(content)
 
-def _write(path: Path, content: Mapping[str, object]) -> None:
-    path.write_text(json.dumps(content, ensure_ascii=False) + "\n", encoding="utf-8")
+    @classmethod
+    def load(cls, parent: Path) -> "Codec":
+        return cls.of({path.name: path.read_bytes() for path in (parent / FOLDER).glob("[!.]*.*")})
+
+
+def _json(**content: object) -> bytes:
+    return (json.dumps(content, ensure_ascii=False) + "\n").encode()

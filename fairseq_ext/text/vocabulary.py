@@ -13,6 +13,7 @@ from fairseq_ext.text.word_cache import WordCache
 SPECIALS = ("<s>", "<pad>", "</s>", "<unk>")
 BOS, PAD, EOS, UNK = range(len(SPECIALS))
 NULL = "<null>"  # the source of a sentence that has none
+_MOST_NEW_WORDS = 500_000
 
 
 def language_tag(code: str) -> str:
@@ -27,7 +28,7 @@ class Vocabulary:
     """A language with a BPE model in `models` is cut into subwords; any other into whole words.
 
     A subword that is not among the symbols is spelt out in letters or bytes. A word that is
-    not gets an id past theirs, which holds only for the life of this object.
+    not gets an id past theirs, which holds only for this object, until it forgets its new words.
     """
 
     def __init__(self, symbols: Sequence[str], models: Mapping[str, Bpe]) -> None:
@@ -88,5 +89,17 @@ class Vocabulary:
         past = handle - len(self.symbols)
         return self.new_words[past] if past >= 0 else self.symbols[handle].removeprefix(WORD_START)
 
+    def forget_new_words(self) -> None:
+        """Between jobs, so that a long-lived translator does not grow without end."""
+        if len(self.new_words) > _MOST_NEW_WORDS:
+            self.index = {symbol: number for number, symbol in enumerate(self.symbols)}
+            self.new_words = []
+
     def decode(self, ids: Iterable[int]) -> str:
-        return join_pieces([self.symbols[i] for i in ids if i >= len(SPECIALS)])
+        size = len(self.symbols)
+        pieces = (
+            self.symbols[i] if i < size else WORD_START + self.word(i)
+            for i in ids
+            if i >= len(SPECIALS)
+        )
+        return join_pieces(list(pieces))

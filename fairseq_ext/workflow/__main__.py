@@ -4,16 +4,20 @@ import argparse
 import sys
 from pathlib import Path
 
-from fairseq_ext.cli.arguments import comma_separated, positive, values_for
+from fairseq_ext.cli.arguments import comma_separated, fraction, positive, values_for
 from fairseq_ext.cli.main import run_command
 
 
 def _step(args: argparse.Namespace) -> None:
     from fairseq_ext.workflow.steps import Step, run_step
 
-    run_step(
-        Step(args.name, args.exp, args.makes, args.reads, args.command, args.quiet, args.resumes)
-    )
+    run_step(Step(**values_for(Step, args)))
+
+
+def _lock(args: argparse.Namespace) -> None:
+    from fairseq_ext.workflow.execution import lock
+
+    lock(args.descriptor, args.exp)
 
 
 def _needs_import(args: argparse.Namespace) -> None:
@@ -24,12 +28,38 @@ def _needs_import(args: argparse.Namespace) -> None:
 
 
 def _plan(args: argparse.Namespace) -> None:
-    from fairseq_ext.workflow.plan import student_flags, training_flags
+    from fairseq_ext.workflow.plan import Preset, continuing
 
+    preset = Preset(args.preset)
     if args.teacher:
-        print(*student_flags(args.data, args.preset, args.teacher), sep="\n")
+        print(*preset.student_flags(args.data, args.teacher), sep="\n")
     else:
-        print(*training_flags(args.data, args.preset, args.updates, args.overrides), sep="\n")
+        start = continuing(args.extend) if args.extend else []
+        print(*preset.flags(args.data, args.updates, [*start, *args.overrides]), sep="\n")
+
+
+def _rounds(args: argparse.Namespace) -> None:
+    from fairseq_ext.workflow.plan import Preset
+
+    print(2 if "best" in Preset(args.preset).sections else 1)
+
+
+def _check_parent(args: argparse.Namespace) -> None:
+    from fairseq_ext.workflow.plan import check_parent
+
+    check_parent(args.model, args.exp)
+
+
+def _best(args: argparse.Namespace) -> None:
+    from fairseq_ext.workflow.best import Best, Request
+    from fairseq_ext.workflow.plan import Preset
+    from fairseq_ext.workflow.pool import run_side_by_side, visible_gpus
+
+    def run(jobs: list[list[str]]) -> None:
+        run_side_by_side([[*args.runner, *job] for job in jobs], gpus, None)
+
+    gpus = visible_gpus()
+    Best(Preset(args.preset), Request(**values_for(Request, args)), gpus, run).train()
 
 
 def _excerpt(args: argparse.Namespace) -> None:
@@ -80,13 +110,18 @@ def _parser() -> argparse.ArgumentParser:
 
     step = commands.add_parser("step")
     step.add_argument("--name", required=True)
-    step.add_argument("--exp", type=Path, required=True)
-    step.add_argument("--makes", type=Path, required=True)
-    step.add_argument("--reads", type=Path, nargs="+", default=[])
-    step.add_argument("--quiet", action="store_true")
-    step.add_argument("--resumes", action="store_true")
+    step.add_argument("--exp", dest="experiment", type=Path, required=True)
+    step.add_argument("--makes", dest="output", type=Path, required=True)
+    step.add_argument("--reads", dest="inputs", type=Path, nargs="+", default=[])
+    for flag in ("--quiet", "--resumes", "--drafts"):
+        step.add_argument(flag, action="store_true")
     step.add_argument("command", nargs="+")
     step.set_defaults(run=_step)
+
+    lock = commands.add_parser("lock")
+    lock.add_argument("descriptor", type=int)
+    lock.add_argument("--exp", type=Path, required=True)
+    lock.set_defaults(run=_lock)
 
     check = commands.add_parser("needs-import")
     check.add_argument("--pairs", required=True)
@@ -98,8 +133,29 @@ def _parser() -> argparse.ArgumentParser:
     plan.add_argument("--preset", type=Path, required=True)
     plan.add_argument("--updates", type=positive)
     plan.add_argument("--teacher", type=Path)
+    plan.add_argument("--extend", type=Path)
     plan.add_argument("overrides", nargs="*")
     plan.set_defaults(run=_plan)
+
+    rounds = commands.add_parser("rounds")
+    rounds.add_argument("preset", type=Path)
+    rounds.set_defaults(run=_rounds)
+
+    parent = commands.add_parser("check-parent")
+    parent.add_argument("model", type=Path)
+    parent.add_argument("--exp", type=Path, required=True)
+    parent.set_defaults(run=_check_parent)
+
+    best = commands.add_parser("best")
+    best.add_argument("--corpus", dest="corpora", type=Path, nargs="+", required=True)
+    best.add_argument("--runner", nargs="+", required=True)
+    best.add_argument("--preset", type=Path, required=True)
+    best.add_argument("--encoding", required=True)
+    best.add_argument("--minutes", type=fraction)
+    best.add_argument("--updates", type=positive)
+    best.add_argument("--prepare", dest="prepare_flags", action="append", default=[])
+    best.add_argument("train_flags", nargs="*")
+    best.set_defaults(run=_best)
 
     excerpt = commands.add_parser("excerpt")
     excerpt.add_argument("corpora", type=Path, nargs="+")

@@ -4,17 +4,19 @@ import argparse
 import configparser
 import math
 import shlex
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
-from fairseq_ext.corpus.folders import SPLITS, Corpus
-from fairseq_ext.corpus.manifest import open_folder, weights_path
+from fairseq_ext.corpus.folders import SPLITS, SYNTHETIC, Corpus
+from fairseq_ext.corpus.manifest import PairFacts, open_folder, open_model, weights_path
+from fairseq_ext.errors import UserError
 from fairseq_ext.text.languages import Pair
 
 _VALIDATIONS = 4
 _LOG_LINES = 100
 _SAMPLING_FLAGS = ("--pairs", "--pair-sampling", "--pair-temperature")
-_LONGEST_UNSAVED = 2000  # updates
+_LONGEST_UNSCORED = 2000  # updates
 
 
 def needs_import(paths: Sequence[Path], pairs: Sequence[Pair]) -> bool:
@@ -27,68 +29,115 @@ def needs_import(paths: Sequence[Path], pairs: Sequence[Pair]) -> bool:
     return not (all_are_corpora and has_sets)
 
 
-def student_flags(data: Path, preset: Path, teacher: Path) -> list[str]:
-    """A Transformer with a shallow decoder. It starts from its teacher if that is one too."""
-    rules, member = _read(preset)["student"], open_folder(teacher)[0].members[0]
-    shape, updates, start = member["shape"], None, []
-    if "decoder_layers" in shape:
-        updates = max(round(float(rules["share_of_updates"]) * member["updates"]), 1)
-        start = ["--start-from", str(weights_path(teacher, 0))]
-    else:
-        shape = {name: shape[name] for name in shape if name.startswith(("source_", "sde_"))}
-    sizes = [word for name in shape for word in (f"--{name.replace('_', '-')}", str(shape[name]))]
-    return training_flags(data, preset, updates, [*sizes, *start, *shlex.split(rules["flags"])])
+def as_flags(values: Mapping[str, Any]) -> list[str]:
+    return [word for name in values for word in (f"--{name.replace('_', '-')}", str(values[name]))]
 
 
-def _read(preset: Path) -> configparser.ConfigParser:
-    parser = configparser.ConfigParser()
-    parser.read_string(preset.read_text(encoding="utf-8"))
-    return parser
+def first_member(model: Path) -> dict[str, Any]:
+    member = open_model(model)[0].members[0]
+    if not weights_path(model, 0).is_file():
+        raise UserError(f"{model} holds an export alone. Give the folder that `pack` made.")
+    if "shape" not in member:
+        raise UserError(
+            f"{model} does not list its sizes. Pack it again with `fairseq-ext pack {model} "
+            f"{weights_path(model, 0)} --out NEW`, and give that."
+        )
+    return member
 
 
-def training_flags(
-    data: Path, preset: Path, updates: int | None, overrides: Sequence[str]
-) -> list[str]:
-    """`overrides` are the user's own flags. They come last, and so win."""
-    parser = _read(preset)
-    rules = parser["rules"]
-    pairs = open_folder(data)[0].pairs
-    child, *relatives = pairs.values()
+class Preset:
+    def __init__(self, path: Path) -> None:
+        self.sections = configparser.ConfigParser(interpolation=None)
+        self.path = path
+        try:
+            self.sections.read_string(path.read_text(encoding="utf-8-sig"))
+        except configparser.Error as error:
+            raise UserError(f"--preset {path}: {error.message.splitlines()[0]} Mend it.") from None
 
-    # The more the relatives outweigh the child, the more of the training they get.
-    sizes = [facts.lines["train"] for facts in relatives]
-    ratio = sum(sizes) / child.lines["train"]
-    relatives_share = min(
-        float(rules["relatives_weight"]) * math.sqrt(ratio), float(rules["most_for_relatives"])
-    )
-    finish_share = float(rules["finish_share"]) if relatives else 0
-    if len({pair.target for pair in pairs}) > 1:
-        # A finish would make the model forget how to write the other languages.
-        relatives_share, finish_share = relatives_share * (1 - finish_share), 0
-    roots = [math.sqrt(size) for size in sizes]
-    weights = [1 - relatives_share, *(relatives_share * root / sum(roots) for root in roots)]
+    def _value(self, section: str, name: str, read: Any) -> Any:
+        try:
+            return read(self.sections[section][name])
+        except (KeyError, ValueError):
+            raise UserError(
+                f"--preset {self.path} has no usable {name} under [{section}]. Copy that line "
+                "from a preset in the recipe's conf folder."
+            ) from None
 
-    reader = argparse.ArgumentParser(prog="fairseq-train", add_help=False, allow_abbrev=False)
-    reader.add_argument("--max-update", type=int, default=updates)
-    for flag in _SAMPLING_FLAGS:
-        reader.add_argument(flag, dest="sampling")
-    given, _ = reader.parse_known_args(overrides)
-    updates = given.max_update
-    batch = int(rules["max_tokens"])
-    if not updates:
-        tokens = child.tokens + sum(facts.tokens for facts in relatives)
-        updates = round(float(rules["passes"]) * tokens / batch)
-        updates = min(max(updates, int(rules["fewest_updates"])), int(rules["most_updates"]))
-    interval = min(math.ceil(updates / _VALIDATIONS), _LONGEST_UNSAVED)
-    chosen = {
-        "max-update": updates,
-        "max-tokens": batch,
-        "pair-weights": ",".join(f"{weight:.4g}" for weight in weights),
-        "finish-share": finish_share,
-        "save-interval-updates": interval,
-        "log-interval": min(math.ceil(updates / _LOG_LINES), 100),
-    }
-    if given.sampling:
-        del chosen["pair-weights"]
-    derived = [word for name, value in chosen.items() for word in (f"--{name}", str(value))]
-    return [*shlex.split(parser["fairseq-train"]["flags"]), *derived, *overrides]
+    def rule(self, name: str, section: str = "rules") -> float:
+        return self._value(section, name, float)
+
+    def words(self, section: str, name: str = "flags") -> list[str]:
+        return self._value(section, name, shlex.split)
+
+    def updates(self, tokens: int, most: float | None = None) -> int:
+        """For a text of so many target tokens."""
+        wanted = self.rule("passes") * tokens / self.rule("max_tokens")
+        return round(
+            min(max(wanted, self.rule("fewest_updates")), most or self.rule("most_updates"))
+        )
+
+    def student_flags(self, data: Path, teacher: Path) -> list[str]:
+        """A Transformer with a shallow decoder. It starts from its teacher if that is one too."""
+        member = first_member(teacher)
+        shape, updates, start = member["shape"], None, []
+        if "decoder_layers" in shape:
+            updates = max(round(self.rule("share_of_updates", "student") * member["updates"]), 1)
+            start = ["--start-from", str(weights_path(teacher, 0))]
+        else:
+            shape = {name: shape[name] for name in shape if name.startswith(("source_", "sde_"))}
+        return self.flags(data, updates, [*as_flags(shape), *start, *self.words("student")])
+
+    def flags(self, data: Path, updates: int | None, overrides: Sequence[str]) -> list[str]:
+        """`overrides` are the user's own flags. They come last, and so win."""
+        pairs = open_folder(data)[0].pairs
+        reader = argparse.ArgumentParser(prog="fairseq-train", add_help=False, allow_abbrev=False)
+        reader.add_argument("--max-update", type=int, default=updates)
+        for flag in _SAMPLING_FLAGS:
+            reader.add_argument(flag, dest="sampling")
+        given, _ = reader.parse_known_args(overrides)
+        updates = given.max_update or self.updates(sum(facts.tokens for facts in pairs.values()))
+        weights, finish_share = self._shares(pairs)
+        chosen = {
+            "max_update": updates,
+            "max_tokens": round(self.rule("max_tokens")),
+            "pair_weights": ",".join(f"{weight:.4g}" for weight in weights),
+            "finish_share": finish_share,
+            "save_interval_updates": min(math.ceil(updates / _VALIDATIONS), _LONGEST_UNSCORED),
+            "log_interval": min(math.ceil(updates / _LOG_LINES), 100),
+        }
+        if given.sampling:
+            del chosen["pair_weights"]
+        return [*self.words("fairseq-train"), *as_flags(chosen), *overrides]
+
+    def _shares(self, pairs: Mapping[Pair, PairFacts]) -> tuple[list[float], float]:
+        """Each pair's weight, and the finish's share of the updates."""
+        child, *sizes = (f.lines["train"] + f.lines.get(SYNTHETIC, 0) for f in pairs.values())
+        # The more the relatives outweigh the child, the more of the training they get.
+        relatives_share = min(
+            self.rule("relatives_weight") * math.sqrt(sum(sizes) / child),
+            self.rule("most_for_relatives"),
+        )
+        is_mixed = sizes or any(facts.lines.get(SYNTHETIC) for facts in pairs.values())
+        finish_share = self.rule("finish_share") if is_mixed else 0
+        if len({pair.target for pair in pairs}) > 1:
+            # A finish would make the model forget how to write the other languages.
+            relatives_share, finish_share = relatives_share * (1 - finish_share), 0
+        roots = [math.sqrt(size) for size in sizes]
+        weights = [1 - relatives_share, *(relatives_share * root / sum(roots) for root in roots)]
+        return weights, finish_share
+
+
+def continuing(model: Path) -> list[str]:
+    """Flags for a network like the model's, or its first member's, that starts from its weights."""
+    member = first_member(model)
+    start = {"arch": member["architecture"], "start_from": weights_path(model, 0)}
+    return as_flags({**start, **member["shape"]})
+
+
+def check_parent(model: Path, experiment: Path) -> None:
+    first_member(model)
+    model, experiment = model.resolve(), experiment.resolve()
+    if model.is_relative_to(experiment) or experiment.is_relative_to(model):
+        raise UserError(f"--out {experiment} would change the model {model}. Give a new folder.")
+    if len(open_model(model)[0].members) > 1:
+        print(f"{model} is an ensemble. Its first member is extended.")

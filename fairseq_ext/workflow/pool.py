@@ -9,7 +9,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import joblib
 
-from fairseq_ext.errors import PREFIX, UserError
+from fairseq_ext.errors import INTERRUPTED, PREFIX, UserError
+from fairseq_ext.workflow.execution import launcher
 
 _MOST_ON_CPUS = 8  # each takes a gigabyte or two
 
@@ -25,16 +26,21 @@ def visible_gpus() -> list[str]:
     return list(map(str, range(int(count))))
 
 
+def slots(gpus: Sequence[str]) -> int:
+    """How many commands run at once. One with a launcher takes every device."""
+    return 1 if launcher() else len(gpus) or min(joblib.cpu_count(), _MOST_ON_CPUS)
+
+
 def run_side_by_side(
     commands: Sequence[Sequence[str]], gpus: Sequence[str], jobs: int | None
 ) -> None:
     """After a failure, those that are running finish and no other starts."""
     cores = joblib.cpu_count()
-    width = min(jobs or len(gpus) or min(cores, _MOST_ON_CPUS), len(commands))
+    width = min(jobs or slots(gpus), len(commands))
     threads = str(max(cores // width, 1))
     free: queue.SimpleQueue[dict[str, str]] = queue.SimpleQueue()
     for slot in range(width):
-        device = {"CUDA_VISIBLE_DEVICES": gpus[slot % len(gpus)]} if gpus else {}
+        device = {"CUDA_VISIBLE_DEVICES": gpus[slot % len(gpus)]} if gpus and not launcher() else {}
         free.put(
             {**os.environ, **device, "OMP_NUM_THREADS": threads, "FAIRSEQ_EXT_WORKERS": threads}
         )
@@ -51,7 +57,7 @@ def run_side_by_side(
                     print(line, end="", flush=True)
                 errors = child.communicate()[1]
             if child.returncode:
-                failures.append(errors.strip().removeprefix(PREFIX) or "interrupted.")
+                failures.append(errors.strip().removeprefix(PREFIX) or INTERRUPTED)
         free.put(environment)
 
     with ThreadPoolExecutor(width) as pool:

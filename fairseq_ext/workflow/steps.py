@@ -4,19 +4,16 @@ import contextlib
 import dataclasses
 import itertools
 import json
-import shlex
 import shutil
-import subprocess
 import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-import filelock
-
-from fairseq_ext.corpus.outputs import has_content
-from fairseq_ext.errors import PREFIX, UserError
-from fairseq_ext.workflow.progress import Progress, clock
+from fairseq_ext.corpus.outputs import has_content, new_file, remove_drafts
+from fairseq_ext.errors import UserError
+from fairseq_ext.workflow.execution import execute, launcher
+from fairseq_ext.workflow.progress import clock
 from fairseq_ext.workflow.signature import Signature
 
 
@@ -28,7 +25,8 @@ class Step:
     inputs: Sequence[Path]
     command: Sequence[str]
     quiet: bool = False  # its output goes to the log alone
-    resumes: bool = False  # it goes on from what an interrupted run left
+    resumes: bool = False  # it trains, and goes on from what an interrupted run left
+    drafts: bool = False  # it writes bit by bit to its last word, so it is given a draft's path
 
     @property
     def log(self) -> Path:
@@ -42,16 +40,6 @@ class Step:
 def run_step(step: Step) -> None:
     for folder in (step.log.parent, step.record.parent):
         folder.mkdir(parents=True, exist_ok=True)
-    try:
-        with filelock.FileLock(step.record.with_suffix(".lock"), timeout=0):
-            _run_if_needed(step)
-    except filelock.Timeout:
-        raise UserError(
-            f"another run is using {step.experiment}. Wait for it, or give another --out."
-        ) from None
-
-
-def _run_if_needed(step: Step) -> None:
     signature = Signature.of(step.command, step.inputs, step.experiment)
     earlier, done, reason = None, False, ""
     if step.record.exists():
@@ -68,9 +56,8 @@ def _run_if_needed(step: Step) -> None:
         )
 
     resuming = step.resumes and reason == "interrupted"
-    note = (
-        "resuming" if resuming else f"running again, as {reason}" if done and reason else "running"
-    )
+    is_changed = reason not in ("", "interrupted")
+    note = "resuming" if resuming else f"running again, as {reason}" if is_changed else "running"
     print(f"[{step.name}] {note}", flush=True)
     started = time.monotonic()
     with contextlib.nullcontext() if resuming else _set_aside(step):
@@ -78,6 +65,14 @@ def _run_if_needed(step: Step) -> None:
         _execute(step)
     _write_record(step, signature, done=True)
     print(f"[{step.name}] done in {clock(time.monotonic() - started)}")
+
+
+def _execute(step: Step) -> None:
+    remove_drafts(step.output)
+    # The launcher is no part of the signature: a pre-empted run goes on from other machines.
+    command = [*(launcher() if step.resumes else []), *step.command]
+    with new_file(step.output) if step.drafts else contextlib.nullcontext(command[-1]) as last:
+        execute(step.name, [*command[:-1], str(last)], step.log, step.quiet)
 
 
 def _write_record(step: Step, signature: Signature, done: bool) -> None:
@@ -103,7 +98,8 @@ def _set_aside(step: Step) -> Iterator[None]:
     try:
         yield
     except BaseException:
-        if not has_content(step.output):
+        if not (step.output.is_file() or any(step.output.glob("[!.]*"))):
+            shutil.rmtree(step.output, ignore_errors=True)  # at most a lock
             if step.log.exists():
                 step.log.replace(step.log.with_suffix(".failed.log"))
             for path in (step.output, step.log, step.record):
@@ -112,37 +108,3 @@ def _set_aside(step: Step) -> Iterator[None]:
             shelf.rmdir()
         raise
     print(f"[{step.name}] the earlier result is in {shelf}")
-
-
-def _execute(step: Step) -> None:
-    progress, last = Progress(step.name), ""
-    with step.log.open("a", encoding="utf-8", errors="replace", buffering=1) as log:
-        log.write(f"$ {shlex.join(step.command)}\n")
-        with subprocess.Popen(
-            step.command,
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            encoding="utf-8",
-            errors="replace",
-        ) as process:
-            for line in process.stdout or []:
-                log.write(line)
-                last = line.strip() or last
-                if step.quiet:
-                    progress.read(line)
-                elif not line.startswith(PREFIX):
-                    print(f"  {line}", end="", flush=True)
-    progress.close()
-    if last.startswith(PREFIX):
-        raise UserError(last.removeprefix(PREFIX))
-    if process.returncode:
-        cause = (
-            f"was killed by signal {-process.returncode}"
-            if process.returncode < 0
-            else f"failed: {last}"
-        )
-        raise UserError(
-            f"the step {step.name} {cause}\nIts log is in {step.log.parent}. "
-            "Mend the cause and run the same command again; finished steps are kept."
-        )

@@ -1,18 +1,21 @@
 #!/usr/bin/env bash
-# job.sh KIND PLACE WORD...: make one folder of a study. Runs inside the experiment's folder.
+# job.sh KIND PLACE WORD...: make one folder of a study or of the best preset.
+# Runs inside the experiment's folder.
 
 # shellcheck source=recipes/lib/steps.sh
 source "$(dirname "${BASH_SOURCE[0]}")/steps.sh"
 
 exp=$PWD kind=$1 place=$2
 name=${place#*/}
+name=${name%/data}
 shift 2
 
-# The words that name a file or folder of the study are the job's inputs.
+# The words that name a file or folder of the experiment, or a user's own, are the job's inputs.
 reads=()
 for word in "$@"; do
   case $word in
-    corpus | corpus/* | data/* | runs/*)
+    /*) [[ ! -e $word ]] || reads+=("$word") ;;
+    corpus | corpus/* | data | data/* | runs/*)
       IFS=: read -ra paths <<<"$word"
       reads+=("${paths[@]}")
       ;;
@@ -35,8 +38,16 @@ case $kind in
     step "pack.$name" --makes "$place/model" --reads "$1" "$best" --quiet -- \
       fairseq-ext pack "$1" "$best" --out "$place/model"
     ;;
+  time)
+    step "time.$name" --makes "$place" --quiet --resumes -- fairseq-train "$@" "${plugin[@]}" \
+      --save-dir "$place" --no-save --disable-validation
+    rmdir "$place"
+    ;;
+  choose)
+    step choose --makes "$place" --reads "${reads[@]}" -- fairseq-ext choose "$@" --out "$place"
+    ;;
   decode)
-    step "test.${name/\/test\//.}" --makes "$place" --reads "${reads[@]}" --quiet -- \
+    step "test.${name/\/test\//.}" --makes "$place" --reads "${reads[@]}" --quiet --drafts -- \
       fairseq-generate "$@" "${plugin[@]}" --results-path "$place"
     ;;
   draw)

@@ -31,8 +31,17 @@ workflow() {
   "$python" -m fairseq_ext.workflow "$@"
 }
 
-# step NAME --makes PATH [--reads PATH...] [--quiet] [--resumes] -- COMMAND...
-# Runs the command unless PATH is up to date. Needs $exp.
+# Keeps other runs out of $exp, and has the steps end when this shell does.
+open_experiment() {
+  mkdir -p "${exp:?}/.steps" 2>/dev/null && [[ -w $exp/.steps ]] ||
+    fail "cannot write to $exp. Give another --out."
+  exec 9>>"$exp/.steps/lock"
+  workflow lock 9 --exp "$exp"
+  export FAIRSEQ_EXT_RECIPE=$$
+}
+
+# step NAME --makes PATH [--reads PATH...] [--quiet] [--resumes] [--drafts] -- COMMAND...
+# Runs the command unless PATH is up to date. See fairseq_ext/workflow/steps.py.
 step() {
   workflow step --exp "${exp:?}" --name "$@"
 }

@@ -14,6 +14,7 @@ study_option() {
     --pairs) one "$@" && pairs=$2 ;;
     --tables | --table) one "$@" && options+=(--tables "$2") ;;
     --seeds | --jobs) one "$@" && options+=("$@") ;;
+    --launcher) one "$@" && export FAIRSEQ_EXT_LAUNCHER=$2 ;;
     *) unknown "$1" ;;
   esac
 }
@@ -29,6 +30,7 @@ open_study() {
     --runner bash "$recipes/lib/job.sh" --pairs "$pairs" ${options[@]+"${options[@]}"})
   flags=$("${study[@]}" --action excerpt-flags)
   read -ra sizes <<<"$flags"
+  open_experiment
 }
 
 # fetch NAME PAIR SPLIT SOURCE...

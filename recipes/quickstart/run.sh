@@ -14,11 +14,12 @@ option() {
 
 exp=$PWD/experiments/quickstart rest=()
 read_options "$@"
+open_experiment
 
 corpus=$exp/text
 if command -v apt-get >/dev/null; then
   echo "Fetching LibreOffice's Kazakh and Turkish interface text with apt (about 2 MB)."
-  (mkdir -p "$exp" && cd "$exp" && step download --makes "$exp/catalogues" --quiet -- \
+  (cd "$exp" && step download --makes "$exp/catalogues" --quiet -- \
     bash "$recipes/quickstart/download.sh" catalogues) || corpus=''
 else
   corpus=''

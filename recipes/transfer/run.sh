@@ -12,8 +12,11 @@ usage: fairseq-ext recipe transfer --corpus PATH... --pairs kk-en,tr-en --out EX
   --corpus PATH...     corpus folders, or any files that `fairseq-ext import` reads
   --pairs PAIRS        yours first, then its relatives'
   --out EXP            gets model/ and report.html; the same command resumes it
-  --preset NAME|FILE   a name in conf/, or a file like those (default: quick)
+  --preset NAME|FILE   quick (the default), best, or a file like those in conf/
   --updates N          train for this long (default: follows the data)
+  --minutes N          fit the best preset into this time
+  --extend MODEL       start from this model; the same as `fairseq-ext extend`
+  --launcher COMMAND   what starts fairseq-train, such as 'torchrun --no-python ...' or srun
   --distill            also make student/, a model that translates several times faster
   --script, --units, --vocab-size, --target-vocab, --max-words, --keep-noisy
                        as in `fairseq-ext prepare`
@@ -28,8 +31,11 @@ option() {
     --pairs) one "$@" && pairs=$2 ;;
     --out) one "$@" && exp=$(absolute "$2") ;;
     --preset) one "$@" && preset=$2 ;;
-    --updates) one "$@" && plan+=("$@") ;;
+    --updates) one "$@" && updates=$2 ;;
+    --minutes) one "$@" && minutes=$2 ;;
+    --extend) one "$@" && parent=$(absolute "$2") ;;
     --distill) none "$@" && distill=yes ;;
+    --launcher) one "$@" && export FAIRSEQ_EXT_LAUNCHER=$2 ;;
     --encoding) one "$@" && encoding=$2 ;;
     --keep-noisy) none "$@" && prepare+=("$1") ;;
     --script | --units | --vocab-size | --target-vocab | --max-words) one "$@" && prepare+=("$@") ;;
@@ -38,62 +44,88 @@ option() {
   esac
 }
 
-corpora=() plan=() import=() prepare=() encoding=utf-8 pairs='' exp='' preset=quick distill=''
+corpora=() import=() prepare=() encoding=utf-8
+pairs='' exp='' preset='' updates='' minutes='' parent='' distill='' generating=''
 read_options "$@"
 [[ ${#corpora[@]} -gt 0 && -n $pairs && -n $exp ]] ||
   fail "--corpus, --pairs and --out are all needed. See --help."
-[[ -f $preset ]] || preset=$recipes/transfer/conf/$preset.ini
-[[ -f $preset ]] || fail "there is no --preset $(basename "$preset" .ini). Use quick, or give a file."
+preset=${preset:-${parent:+extend}}
+preset=${preset:-${minutes:+best}}
+[[ -f ${preset:=quick} ]] || preset=$recipes/transfer/conf/$preset.ini
+[[ -f $preset ]] ||
+  fail "there is no --preset $(basename "$preset" .ini). Use quick or best, or give a file."
+preset=$(absolute "$preset")
+rounds=$(workflow rounds "$preset")
+[[ -z $minutes || ($rounds == 2 && -z $updates) ]] ||
+  fail "--minutes sets the updates of --preset best. Give that preset, and no --updates."
+if [[ -n $parent ]]; then
+  [[ $rounds == 1 ]] || fail "--extend trains one model. Leave out --preset best and --minutes."
+  workflow check-parent "$parent" --exp "$exp"
+fi
+open_experiment
 
 # Here and below, ${list[@]+"${list[@]}"} is an empty list that macOS's bash accepts.
 imported=$exp/corpus
 import_unless_corpus --encoding "$encoding" ${import[@]+"${import[@]}"}
 [[ ${corpora[0]} != "$imported" ]] || encoding=utf-8
 
-step prepare --makes "$exp/data" --reads "${corpora[@]}" -- \
+step prepare --makes "$exp/data" --reads "${corpora[@]}" ${parent:+"$parent"} -- \
   fairseq-ext prepare "${corpora[@]}" --pairs "$pairs" --out "$exp/data" \
-  --encoding "$encoding" ${prepare[@]+"${prepare[@]}"}
+  --encoding "$encoding" ${prepare[@]+"${prepare[@]}"} ${parent:+--extend "$parent"}
 
-# train STEP DATA CHECKPOINTS FLAG_OF_THE_PLAN...
+# train STEP_ENDING DATA CHECKPOINTS MODEL FLAG_OF_THE_PLAN...
 train() {
   local planned flag flags=()
-  planned=$(workflow plan --data "$2" --preset "$preset" "${@:4}")
+  planned=$(workflow plan --data "$2" --preset "$preset" "${@:5}")
   while IFS= read -r flag; do flags+=("$flag"); done <<<"$planned"
-  step "$1" --makes "$3" --reads "$2" --quiet --resumes -- \
+  step "train$1" --makes "$3" --reads "$2" ${parent:+"$parent/model.pt"} --quiet --resumes -- \
     fairseq-train "$2" "${plugin[@]}" --save-dir "$3" "${flags[@]}"
-}
-
-# pack_and_score STEP_ENDING DATA CHECKPOINTS MODEL SCORES
-pack_and_score() {
+  if [[ -z $1 ]]; then # beside the next steps, which mostly wait for Python to start
+    generate &
+    generating=$!
+  fi
   step "pack$1" --makes "$4" --reads "$2" "$3/checkpoint_best.pt" -- \
     fairseq-ext pack "$2" "$3/checkpoint_best.pt" --out "$4"
-  step "score$1" --makes "$5" --reads "$4" "$exp/data" -- \
-    fairseq-ext evaluate "$4" "$exp/data" --out "$5"
 }
 
-train train "$exp/data" "$exp/checkpoints" ${plan[@]+"${plan[@]}"} \
-  -- ${train_flags[@]+"${train_flags[@]}"}
+# From inside EXP, as fairseq reads a colon in --path as the start of another checkpoint.
+generate() {
+  local best=checkpoints/checkpoint_best.pt
+  cd "$exp"
+  OMP_NUM_THREADS=1 step generate --makes "$exp/generate" --quiet --drafts \
+    --reads "$exp/data" "$exp/$best" -- \
+    fairseq-generate data "${plugin[@]}" --path "$best" --gen-subset valid --results-path generate
+}
 
-# Beside the next steps, which mostly wait for Python to start. From inside EXP, as fairseq reads
-# a colon in --path as the start of another checkpoint.
-best=checkpoints/checkpoint_best.pt
-(cd "$exp" && OMP_NUM_THREADS=1 step generate --makes "$exp/generate" --quiet \
-  --reads "$exp/data" "$exp/$best" -- \
-  fairseq-generate data "${plugin[@]}" --path "$best" --gen-subset valid --results-path generate) &
-generating=$!
+# score STEP_ENDING MODEL SCORES
+score() {
+  step "score$1" --makes "$3" --reads "$2" "$exp/data" -- \
+    fairseq-ext evaluate "$2" "$exp/data" --out "$3"
+}
+
 trap wait EXIT
+if [[ $rounds == 1 ]]; then
+  train '' "$exp/data" "$exp/checkpoints" "$exp/model" ${updates:+--updates "$updates"} \
+    ${parent:+--extend "$parent"} -- ${train_flags[@]+"${train_flags[@]}"}
+else
+  (cd "$exp" && workflow best --corpus "${corpora[@]}" --runner bash "$recipes/lib/job.sh" \
+    --preset "$preset" --encoding "$encoding" ${prepare[@]+"${prepare[@]/#/--prepare=}"} \
+    ${updates:+--updates "$updates"} ${minutes:+--minutes "$minutes"} \
+    -- ${train_flags[@]+"${train_flags[@]}"})
+fi
 
-pack_and_score '' "$exp/data" "$exp/checkpoints" "$exp/model" "$exp/scores"
-step report --makes "$exp/report.html" --reads "$exp/scores" "$exp/model" "$exp/data" -- \
-  fairseq-ext report "$exp"
-wait "$generating"
+score '' "$exp/model" "$exp/scores"
+step report --makes "$exp/report.html" --quiet \
+  --reads "$exp/scores" "$exp/model" "$exp/data" ${parent:+"$parent"} -- \
+  fairseq-ext report "$exp" ${parent:+"$parent"} --out "$exp/report.html"
+[[ -z $generating ]] || wait "$generating"
 
 if [[ -n $distill ]]; then
   taught=$exp/distilled
   step distill --makes "$taught/data" --reads "$exp/model" "$exp/data" -- \
     fairseq-ext distill "$exp/model" "$exp/data" --out "$taught/data"
-  train train-student "$taught/data" "$taught/checkpoints" --teacher "$exp/model"
-  pack_and_score -student "$taught/data" "$taught/checkpoints" "$exp/student" "$taught/scores"
+  train -student "$taught/data" "$taught/checkpoints" "$exp/student" --teacher "$exp/model"
+  score -student "$exp/student" "$taught/scores"
   echo "The student is $exp/student. Use it in place of the model below."
 fi
 

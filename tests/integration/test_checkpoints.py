@@ -1,4 +1,5 @@
 import os
+import shutil
 
 import pytest
 import torch
@@ -54,3 +55,17 @@ def test_a_model_ensembled_with_itself_is_the_model(data, checkpoint, model, cor
     sources = lines_of(corpus / "test.kk-en.kk")
     translations = [Translator.load(each).translate(sources) for each in (model, tmp_path / "both")]
     assert translations[0] == translations[1]
+
+
+def test_a_model_folder_reads_nothing_outside_itself(model, tmp_path):
+    linked = shutil.copytree(model, tmp_path / "linked")
+    (linked / "codec/codec.json").rename(tmp_path / "outside")
+    (linked / "codec/codec.json").symlink_to(tmp_path / "outside")
+    with pytest.raises(UserError, match=r"codec\.json leads out"):
+        Translator.load(linked)
+    manifest = shutil.copytree(model, tmp_path / "named") / "manifest.json"
+    manifest.write_text(manifest.read_text().replace('"kk-en"', '"kk-../../en"'))
+    with pytest.raises(UserError, match="damaged"):
+        Translator.load(manifest.parent)
+    (tmp_path / "link").symlink_to(model)
+    assert Translator.load(tmp_path / "link").pairs

@@ -8,7 +8,7 @@ from fairseq_ext.corpus.preparing.prepare import prepare
 from fairseq_ext.decoding.model_folder import pack
 from fairseq_ext.evaluation.training_log import CONVERGED
 from fairseq_ext.text.languages import parse_pairs
-from tests.commands import fairseq, refusal
+from tests.commands import fairseq, lines_of, refusal
 from tests.system.test_stock_commands import column
 
 # Each noun is misspelt, so no vocabulary has it.
@@ -60,3 +60,19 @@ def test_the_papers_schedule_stops_at_the_same_update_after_a_resume(words, tmp_
     assert CONVERGED not in fairseq("train", words, *flags.split(), "--max-update", "6")
     assert CONVERGED in fairseq("train", words, *flags.split(), "--max-update", "99")
     assert max(int(path.stem.split("_")[2]) for path in tmp_path.glob("checkpoint_1_*")) == 12
+
+
+def test_sde_and_bpe_members_share_an_ensemble(corpus, data, checkpoint, tmp_path):
+    options = Options(units="words", script="roman", target_vocab=str(data))
+    prepare([corpus], parse_pairs("kk-en"), tmp_path / "words", options)
+    flags = f"--arch lang_transformer_tiny --ffn-dim 96 {TRAINING} --max-update 150".split()
+    fairseq("train", tmp_path / "words", *flags, "--save-dir", tmp_path)
+    members = [checkpoint, tmp_path / "checkpoint_last.pt"]
+    pack(data, members, tmp_path / "one")
+    pack(tmp_path / "words", members[::-1], tmp_path / "other")
+    sources = lines_of(corpus / "test.kk-en.kk")
+    one, other = (Translator.load(tmp_path / name).nbest(sources, 1) for name in ("one", "other"))
+    assert [found[0].text for found in one] == [found[0].text for found in other]
+    assert [f[0].score for f in one] == pytest.approx([f[0].score for f in other], abs=1e-4)
+    output = fairseq("generate", data, "--path", ":".join(map(str, members)))
+    assert [text for _, text in column(output, "D")] == [found[0].text for found in one]

@@ -13,6 +13,7 @@ class Options:
     max_words: int = 250
     keep_noisy: bool = False
     encoding: str = "utf-8"
+    extend: Path | None = None
 
     @property
     def target_donor(self) -> Path | None:

@@ -10,6 +10,7 @@ from fairseq_ext.corpus.folders import HELD_OUT, Corpus
 from fairseq_ext.corpus.manifest import Manifest, open_folder
 from fairseq_ext.corpus.outputs import new_folder
 from fairseq_ext.corpus.preparing.binarising import binarise, measure
+from fairseq_ext.corpus.preparing.extending import Parent
 from fairseq_ext.corpus.preparing.held_out import HeldOut
 from fairseq_ext.corpus.preparing.options import Options
 from fairseq_ext.corpus.preparing.respelling import learn_pipeline, respell
@@ -34,8 +35,14 @@ def prepare(
         )
     donor = _donor(options.target_donor, pairs) if options.target_donor else None
     corpora = [Corpus(folder) for folder in folders]
+    parent = Parent(options.extend, options) if options.extend else None
+    pairs = parent.pairs(pairs, corpora) if parent else pairs
     found = survey(corpora, pairs, options.encoding)
-    planned = plan_pipelines(pairs, found.scripts, options.script)
+    if parent:
+        planned, given = parent.plan(pairs, found.scripts), parent.codec.pipelines
+    else:
+        planned = plan_pipelines(pairs, found.scripts, options.script)
+        given = {key: donor.pipelines[key] for key in planned if donor and key[0] == "target"}
     held_out = HeldOut(corpora, pairs, options.encoding)
     filters = {
         pair: PairFilter(pair, found, held_out.keys, options.max_words, not options.keep_noisy)
@@ -49,16 +56,15 @@ def prepare(
             (side, code): learn_pipeline(plan, selection.cases[code])
             for (side, code), plan in planned.items()
         }
-        if donor:
-            settings |= {
-                key: donor.pipelines[key].settings for key in settings if key[0] == "target"
-            }
+        settings |= {key: pipeline.settings for key, pipeline in given.items()}
         selection.cases.clear()
         counts = respell(pairs, settings, selection, folder)
         shutil.rmtree(folder / "scratch")
-        vocabularies = learn_vocabularies(
-            counts, options, donor.vocabularies["target"] if donor else None
-        )
+        if parent:
+            vocabularies = parent.vocabularies(counts)
+        else:
+            taken_over = donor.vocabularies["target"] if donor else None
+            vocabularies = learn_vocabularies(counts, options, taken_over)
         codec = Codec(
             languages=list(found.scripts),
             pipelines={key: Pipeline(each) for key, each in settings.items()},
@@ -66,12 +72,13 @@ def prepare(
             slots=taught_slots(counts),
             written=binarise(pairs, vocabularies, folder),
         )
+        codec = parent.joined(codec) if parent else codec
         held_out.write(folder, codec)
         codec.save(folder)
 
         # A model folder names no path of the machine that made it.
         saved = dataclasses.replace(options, target_vocab="taken over") if donor else options
-        manifest = Manifest({}, dataclasses.asdict(saved))
+        manifest = Manifest({}, {**dataclasses.asdict(saved), "extend": bool(parent)})
         for pair in pairs:
             lines = {
                 "train": selection.kept[pair],

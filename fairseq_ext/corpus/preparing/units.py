@@ -12,7 +12,7 @@ from fairseq_ext.text.pipeline import Side
 from fairseq_ext.text.subwords import Bpe, learn_bpe
 from fairseq_ext.text.vocabulary import Vocabulary
 
-_MOST_WORDS = 64_000
+MOST_WORDS = 64_000
 _EXAMPLES_OF_A_SLOT = 25
 # BPE's time and memory follow the number of distinct words, and the rarest decide no merge.
 _MOST_WORDS_FOR_BPE = 500_000
@@ -33,15 +33,15 @@ def taught_slots(counts: WordCounts) -> int:
     return sum(sum(words[slot] for words in sources) >= _EXAMPLES_OF_A_SLOT for slot in SLOTS)
 
 
-def _merged(counters: Iterable[Counter[str]]) -> Counter[str]:
+def merged(counters: Iterable[Counter[str]]) -> Counter[str]:
     total: Counter[str] = Counter()
     for counter in counters:
         total.update(counter)
     return total
 
 
-def _learn(texts: Collection[Counter[str]], size: int | None) -> Bpe:
-    size, words = size or size_for(texts), _merged(texts)
+def learn(texts: Collection[Counter[str]], size: int | None) -> Bpe:
+    size, words = size or size_for(texts), merged(texts)
     if len(words) > _MOST_WORDS_FOR_BPE:
         words = Counter(dict(words.most_common(_MOST_WORDS_FOR_BPE)))
     return Bpe(learn_bpe(words, size))
@@ -56,8 +56,8 @@ def learn_vocabularies(
     if options.target_vocab == "shared" or (
         not options.target_vocab and options.units == "joint-bpe"
     ):
-        bpe = _learn(counts.values(), size or size_for((targets | sources).values()))
-        target = Vocabulary.for_writing(bpe, targets, _merged(targets.values()))
+        bpe = learn(counts.values(), size or size_for((targets | sources).values()))
+        target = Vocabulary.for_writing(bpe, targets, merged(targets.values()))
         source = Vocabulary.build(dict.fromkeys(sources, bpe), [], targets, first=target.symbols)
         return {"source": source, "target": target}
 
@@ -66,13 +66,13 @@ def learn_vocabularies(
         target_side = threads.submit(lambda: given_target or _own_target(targets, options))
         models, words = {}, []
         if options.units == "joint-bpe":
-            models = dict.fromkeys(sources, _learn(sources.values(), size))
+            models = dict.fromkeys(sources, learn(sources.values(), size))
         elif options.units == "separate-bpe":
             each = size and max(size // len(sources), 1)  # the size is a total
-            learned = threads.map(lambda own: _learn([own], each), sources.values())
+            learned = threads.map(lambda own: learn([own], each), sources.values())
             models = dict(zip(sources, learned, strict=True))
         else:
-            words = [word for word, _ in _merged(sources.values()).most_common(size or _MOST_WORDS)]
+            words = [word for word, _ in merged(sources.values()).most_common(size or MOST_WORDS)]
         return {
             "source": Vocabulary.build(models, words, targets),
             "target": target_side.result(),
@@ -80,5 +80,5 @@ def learn_vocabularies(
 
 
 def _own_target(targets: dict[str, Counter[str]], options: Options) -> Vocabulary:
-    bpe = _learn(targets.values(), int(options.target_vocab or 0))
-    return Vocabulary.for_writing(bpe, targets, _merged(targets.values()))
+    bpe = learn(targets.values(), int(options.target_vocab or 0))
+    return Vocabulary.for_writing(bpe, targets, merged(targets.values()))

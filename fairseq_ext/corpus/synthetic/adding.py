@@ -17,7 +17,7 @@ from fairseq_ext.text.languages import Pair
 from fairseq_ext.text.marks import SLOTS
 from fairseq_ext.text.pipeline import SIDES
 from fairseq_ext.text.spans import mask_pair
-from fairseq_ext.text.vocabulary import EOS, NULL
+from fairseq_ext.text.vocabulary import NULL
 
 Translate = Callable[[list[str]], list[str]]
 
@@ -52,6 +52,8 @@ def add_synthetic(
             rows = [row for row in rows if not is_among(row[0], held_sources)]
             rejected += Counter({"in dev or test": len(targets) - len(rows)})
             source, target = _encode(rows, pair, codec)
+            if options.tag or not translate:
+                source = source.after(codec.vocabularies["source"].index[NULL])
             for column, (code, sentences) in enumerate(zip(pair, (source, target), strict=True)):
                 write_lines(raw_path(folder, SYNTHETIC, pair, code), (r[column] for r in rows), "a")
                 writer.append(ids_path(folder, SYNTHETIC, pair, code), sentences)
@@ -71,14 +73,11 @@ def add_synthetic(
 
 def _encode(rows: Sequence[tuple[str, str]], pair: Pair, codec: Codec) -> list[Sentences]:
     masked = [mask_pair(*row, len(SLOTS), every_source_span=False) for row in rows]
-    source, target = (
+    return [
         Sentences.encode(
             (codec.pipelines[side, code].encode(row[column]) for row in masked),
             codec.vocabularies[side],
             code,
         )
         for column, (side, code) in enumerate(zip(SIDES, pair, strict=True))
-    )
-    if not any(row[0] for row in rows):
-        source = Sentences.of([[codec.vocabularies["source"].index[NULL], EOS]] * len(rows))
-    return [source, target]
+    ]

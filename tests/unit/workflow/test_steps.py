@@ -1,19 +1,18 @@
 import sys
 
-import filelock
 import pytest
 
 from fairseq_ext.errors import UserError
-from fairseq_ext.workflow.plan import training_flags
+from fairseq_ext.workflow.execution import lock
+from fairseq_ext.workflow.signature import VERSIONS
 from fairseq_ext.workflow.steps import Step, run_step
-from tests.commands import ROOT
 
 APPEND = "import sys; open(sys.argv[2], 'a').write(open(sys.argv[1]).read())"
 
 
-def step(folder, program=APPEND, **options):
+def step(folder, program=APPEND, flags=(), **options):
     source, out = folder / "input", folder / "exp" / "out"
-    command = [sys.executable, "-c", program, str(source), str(out)]
+    command = [sys.executable, "-c", program, str(source), str(out), *flags]
     run_step(Step("copy", folder / "exp", out, [source], command, **options))
     return out.read_text()
 
@@ -57,18 +56,35 @@ def test_a_users_own_file_is_left_alone(write, tmp_path):
 
 
 def test_two_runs_cannot_share_a_folder(write, tmp_path):
-    lock = write("exp/.steps/copy.lock", "")
-    with filelock.FileLock(lock), pytest.raises(UserError, match="another run"):
-        step(tmp_path)
+    path = write("lock", "")
+    with path.open("a") as first, path.open("a") as second:
+        lock(first.fileno(), tmp_path)
+        with pytest.raises(UserError, match="another run"):
+            lock(second.fileno(), tmp_path)
 
 
-def test_the_plan_follows_the_users_own_flags(data):
-    own = ["--max-update", "60", "--pair-temperature", "3"]
-    flags = training_flags(data, ROOT / "recipes/transfer/conf/quick.ini", None, own)
-    assert flags[-4:] == own and "--pair-weights" not in flags
-    assert int(flags[flags.index("--save-interval-updates") + 1]) <= 30
+def test_a_step_says_which_setting_or_version_changed(write, tmp_path, capsys, monkeypatch):
+    write("input", "x")
+    step(tmp_path, flags=["--lr", "1", "--old"])
+    step(tmp_path, flags=["--lr", "2"])
+    assert "as --lr changed from 1 to 2, --old changed from on to unset" in capsys.readouterr().out
+    monkeypatch.setitem(VERSIONS, sys.executable, 2)
+    step(tmp_path, flags=["--lr", "2"])
+    assert "as its version changed from 1 to 2" in capsys.readouterr().out
 
 
-def test_a_model_of_several_targets_gets_no_finish(data):
-    flags = training_flags(data, ROOT / "recipes/transfer/conf/quick.ini", None, [])
-    assert float(flags[flags.index("--finish-share") + 1]) == 0
+@pytest.mark.parametrize(("number", "cause"), [(11, "crashed"), (9, "too little memory")])
+def test_a_crash_leaves_no_half_result(write, tmp_path, number, cause):
+    write("input", "x")
+    with pytest.raises(UserError, match=cause):
+        step(tmp_path, f"{APPEND}; import os; os.kill(os.getpid(), {number})", drafts=True)
+    assert {path.name for path in (tmp_path / "exp").iterdir()} == {"logs", ".steps"}
+
+
+def test_a_launcher_starts_training_and_is_no_setting(write, tmp_path, capsys, monkeypatch):
+    monkeypatch.setenv("FAIRSEQ_EXT_LAUNCHER", "env 'A=b c'")
+    step(write("input", "x").parent, resumes=True)
+    assert (tmp_path / "exp/logs/copy.log").read_text().startswith("$ env 'A=b c' ")
+    monkeypatch.setenv("FAIRSEQ_EXT_LAUNCHER", "false")
+    step(tmp_path, resumes=True)
+    assert "up to date" in capsys.readouterr().out

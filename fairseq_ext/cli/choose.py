@@ -1,0 +1,18 @@
+import argparse
+from pathlib import Path
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("data", type=Path, metavar="DATA", help="its first pair's dev set decides")
+    parser.add_argument("models", nargs="+", type=Path, metavar="MODEL")
+    parser.add_argument("--out", required=True, type=Path, metavar="MODEL")
+
+
+def run(args: argparse.Namespace) -> None:
+    from fairseq_ext.training.choosing import choose
+
+    for each in choose(args.models, args.data, args.out):
+        print(
+            f"dev chrF {each.chrf:.2f}: {' + '.join(each.models)}, length penalty "
+            f"{each.length_penalty}{' (chosen)' * each.chosen}"
+        )

@@ -1,0 +1,75 @@
+"""The best of some models on the dev set: one or an ensemble, and its length penalty."""
+
+import functools
+import tempfile
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+from fairseq_ext.corpus.lines import read_lines
+from fairseq_ext.corpus.manifest import open_folder, open_model, raw_path, weights_path
+from fairseq_ext.corpus.outputs import refuse_existing
+from fairseq_ext.decoding.model_folder import pack
+from fairseq_ext.decoding.translator import Translator
+from fairseq_ext.errors import UserError
+from fairseq_ext.evaluation.runs import Run
+from fairseq_ext.evaluation.scores import Scorer
+
+_PENALTIES = (1.4, 1.8)
+_WORTH_A_CHANGE = 0.1  # chrF; less does not pay for a slower model, or is noise
+_MOST_LINES = 1000
+
+
+@dataclass(frozen=True)
+class Trial:
+    models: list[str]
+    length_penalty: float
+    chrf: float
+    chosen: bool
+
+
+def choose(models: Sequence[Path], data: Path, out: Path) -> list[Trial]:
+    """Each model alone; then the best two, three and so on of each vocabulary; then penalties."""
+    refuse_existing(out)
+    manifest = open_folder(data)[0]
+    pair = next(iter(manifest.pairs))
+    if manifest.members or not manifest.pairs[pair].lines["dev"]:
+        raise UserError(f"{data} has no dev set for {pair}. Give prepared data that has one.")
+    sides = [list(read_lines(raw_path(data, "dev", pair, code))) for code in pair]
+    sources, references = (lines[:: -(-len(lines) // _MOST_LINES)] for lines in sides)
+    scorer, scores = Scorer(pair.target, names=["chrf"]), {}
+
+    @functools.cache
+    def score(chosen: tuple[Path, ...], penalty: float = 1.0) -> float:
+        with tempfile.TemporaryDirectory() as folder:
+            _pack(chosen, Path(folder), length_penalty=penalty)
+            found = Translator.load(folder).translate(sources, *pair)
+        scores[chosen, penalty] = chrf = scorer.score(found, references)["chrf"]
+        return chrf
+
+    families: defaultdict[bytes, list[Path]] = defaultdict(list)
+    for model in sorted(models, key=lambda model: -score((model,))):
+        families[open_model(model)[1].fingerprint].append(model)
+    best = tuple(next(iter(families.values()))[:1])
+    for family in families.values():
+        for size in range(2, len(family) + 1):
+            if score(tuple(family[:size])) > score(best) + _WORTH_A_CHANGE:
+                best = tuple(family[:size])
+    penalty, top = 1.0, score(best)
+    for other in _PENALTIES:
+        if score(best, other) <= top + _WORTH_A_CHANGE:
+            break
+        penalty, top = other, score(best, other)
+    trials = [
+        Trial([Run.open(model).name for model in key[0]], key[1], chrf, key == (best, penalty))
+        for key, chrf in scores.items()
+    ]
+    _pack(best, out, length_penalty=penalty, choice=list(map(asdict, trials)))
+    return trials
+
+
+def _pack(models: Sequence[Path], out: Path, **settings: object) -> None:
+    members = (range(len(open_model(model)[0].members)) for model in models)
+    paths = [weights_path(m, n) for m, own in zip(models, members, strict=True) for n in own]
+    pack(models[0], paths, out, settings)

@@ -1,0 +1,53 @@
+import json
+import shutil
+
+import pytest
+
+from fairseq_ext.corpus.manifest import open_folder
+from tests.commands import lines_of, refusal, run
+
+SMALL = ["--embed-dim", "64", "--ffn-dim", "128", "--max-tokens", "600", "--warmup-updates", "20"]
+
+
+@pytest.fixture(scope="module")
+def best(corpus, tmp_path_factory):
+    """With a relative that is no help: each of its lines has another's translation."""
+    folder = tmp_path_factory.mktemp("best") / "a b: 'ә'"
+    text = shutil.copytree(corpus, folder / "text: one")
+    wrong = reversed(lines_of(text / "train.tr-en.en"))
+    (text / "train.tr-en.en").write_text("\n".join(wrong), encoding="utf-8")
+    words = ["--corpus", text.name, "--pairs", "kk-en,tr-en", "--updates", "160", "--out", "exp"]
+    command = ["fairseq-ext", "recipe", "transfer", "--preset", "best", *words, "--", *SMALL]
+    return folder, command, run(*command, cwd=folder)
+
+
+def test_a_harmful_relative_is_left_out_and_the_user_is_told(best):
+    exp, output = best[0] / "exp", best[2]
+    manifest = open_folder(exp / "model")[0]
+    assert list(map(str, manifest.pairs)) == ["kk-en"] and "alone was ahead" in output
+    assert json.loads((exp / "scores/scores.json").read_text())[0]["chrf"] > 85
+    trials = manifest.settings["choice"]
+    (chosen,) = (each["chrf"] for each in trials if each["chosen"])
+    assert chosen >= max(each["chrf"] for each in trials) - 0.1
+    page = (exp / "report.html").read_text()
+    assert "<strong>No.</strong>" in page and "(chosen)" in page
+
+
+def test_members_train_on_tagged_back_translations(best):
+    manifest, codec = open_folder(best[0] / "exp/runs/synthetic/data")
+    count = next(iter(manifest.pairs.values())).lines["synthetic"]
+    assert count > 300  # the relative's English as well as mono.en
+    assert f"of {count} pairs" in (best[0] / "exp/logs/train.member1.log").read_text()
+    first = (best[0] / "exp/runs/synthetic/data/ids/synthetic.kk-en.kk.ids").read_bytes()[:4]
+    assert codec.vocabularies["source"].symbols[int.from_bytes(first, "little")] == "<null>"
+
+
+def test_a_moved_experiment_keeps_its_plan_and_its_results(best):
+    folder, command, first = best
+    second = run(*command, cwd=shutil.copytree(folder, folder.with_name("moved")))
+    assert second.count("up to date") == first.count("] done in") and "The plan" not in second
+
+
+def test_minutes_need_the_best_preset(corpus, tmp_path):
+    words = ["--corpus", corpus, "--pairs", "kk-en", "--out", tmp_path, "--minutes", "9"]
+    assert "--preset best" in refusal("fairseq-ext", "recipe", "transfer", *words, "--preset=quick")

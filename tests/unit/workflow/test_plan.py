@@ -1,0 +1,51 @@
+import pytest
+
+from fairseq_ext import UserError
+from fairseq_ext.workflow.budget import Machine, plan_budget
+from fairseq_ext.workflow.plan import Preset
+from tests.commands import ROOT
+
+QUICK = Preset(ROOT / "recipes/transfer/conf/quick.ini")
+BEST = Preset(ROOT / "recipes/transfer/conf/best.ini")
+
+
+def test_the_plan_follows_the_users_own_flags(data):
+    own = ["--max-update", "60", "--pair-temperature", "3"]
+    flags = QUICK.flags(data, None, own)
+    assert flags[-4:] == own and "--pair-weights" not in flags
+    assert int(flags[flags.index("--save-interval-updates") + 1]) <= 30
+
+
+def test_a_model_of_several_targets_gets_no_finish(data):
+    flags = QUICK.flags(data, None, [])
+    assert float(flags[flags.index("--finish-share") + 1]) == 0
+
+
+def test_a_presets_missing_rule_is_named(data, write):
+    mine = write("mine.ini", "\ufeff" + QUICK.path.read_text().replace("passes", "pases"))
+    with pytest.raises(UserError, match=r"no usable passes under \[rules\]"):
+        Preset(mine).flags(data, None, [])
+
+
+def budget(minutes, tokens=200_000, has_gpu=False, slots=2):
+    sizes = {"first": tokens, "alone": tokens // 3, "reverse": tokens // 3, "member": tokens}
+    machine = Machine(slots, has_gpu, {"tiny": 0.1, "small": 0.4, "base": 2.0}.__getitem__)
+    return plan_budget(BEST, sizes, machine, minutes, None)
+
+
+@pytest.mark.parametrize("minutes", [5, 30, 60])
+def test_a_budget_is_used_and_not_exceeded(minutes):
+    updates = budget(minutes, slots=1).updates
+    seconds = 0.1 * (sum(updates.values()) + updates["member"])  # two members, one after another
+    assert 0.55 * minutes < seconds / 60 < 0.9 * minutes
+
+
+def test_a_larger_model_needs_both_text_and_time():
+    assert budget(600, 50_000).size == budget(20, 10**7).size == "tiny"
+    assert budget(600, 10**7).size == "small"
+    assert budget(None, 10**8, has_gpu=True).size == "base"
+
+
+def test_too_few_minutes_are_refused():
+    with pytest.raises(UserError, match="--minutes 1 leaves no time"):
+        budget(1)
