@@ -87,22 +87,8 @@ def indic(data: Path, work: Path) -> None:
     against_chain([data / "bible"], INDIC, work)
 
 
-def scale(data: Path, work: Path) -> None:
-    """Each pair is two real ones joined, so that none is a duplicate."""
-    pair, chance = Pair("tr", "en"), random.Random(SEED)
-    corpora = [Corpus(data / name) for name in ("tatoeba", "libreoffice-help")]
-    rows = [row[2:] for row in read_split(corpora, "train", pair, "utf-8")]
-    for count in (250_000, 500_000, 1_000_000):
-        chosen = [chance.sample(rows, 2) for _ in range(count)]
-        for column, code in enumerate(pair):
-            lines = (f"{first[column]} {second[column]}" for first, second in chosen)
-            write_lines(work / file_name("train", pair, code), lines)
-        cost = measure(f"fairseq-ext prepare . --pairs {pair} --script roman --out {count}", work)
-        print(f"| {count:,} pairs | {cost} |", flush=True)
-
-
 def main() -> None:
-    jobs = {job.__name__: job for job in (romanise, turkic, indic, scale)}
+    jobs = {job.__name__: job for job in (romanise, turkic, indic)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("jobs", nargs="*", metavar="JOB", help=", ".join(jobs))

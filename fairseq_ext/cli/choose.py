@@ -13,6 +13,6 @@ def run(args: argparse.Namespace) -> None:
 
     for each in choose(args.models, args.data, args.out):
         print(
-            f"dev chrF {each.chrf:.2f}: {' + '.join(each.models)}, length penalty "
-            f"{each.length_penalty}{' (chosen)' * each.chosen}"
+            f"dev chrF {each.chrf:.2f}, BLEU {each.bleu:.2f}: {' + '.join(each.models)}, "
+            f"length penalty {each.length_penalty}{' (chosen)' * each.chosen}"
         )

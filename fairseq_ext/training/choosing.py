@@ -1,6 +1,7 @@
 """The best of some models on the dev set: one or an ensemble, and its length penalty."""
 
 import functools
+import statistics
 import tempfile
 from collections import defaultdict
 from collections.abc import Sequence
@@ -16,8 +17,8 @@ from fairseq_ext.errors import UserError
 from fairseq_ext.evaluation.runs import Run
 from fairseq_ext.evaluation.scores import Scorer
 
-_PENALTIES = (1.4, 1.8)
-_WORTH_A_CHANGE = 0.1  # chrF; less does not pay for a slower model, or is noise
+_PENALTIES = (1.5, 2.0, 2.5)
+_WORTH_A_CHANGE = 0.1  # less does not pay for a slower model, or is noise
 _MOST_LINES = 1000
 
 
@@ -26,6 +27,7 @@ class Trial:
     models: list[str]
     length_penalty: float
     chrf: float
+    bleu: float
     chosen: bool
 
 
@@ -38,15 +40,17 @@ def choose(models: Sequence[Path], data: Path, out: Path) -> list[Trial]:
         raise UserError(f"{data} has no dev set for {pair}. Give prepared data that has one.")
     sides = [list(read_lines(raw_path(data, "dev", pair, code))) for code in pair]
     sources, references = (lines[:: -(-len(lines) // _MOST_LINES)] for lines in sides)
-    scorer, scores = Scorer(pair.target, names=["chrf"]), {}
+    scorer, scores = Scorer(pair.target), {}
 
     @functools.cache
     def score(chosen: tuple[Path, ...], penalty: float = 1.0) -> float:
+        """chrF alone would reward long translations."""
         with tempfile.TemporaryDirectory() as folder:
             _pack(chosen, Path(folder), length_penalty=penalty)
             found = Translator.load(folder).translate(sources, *pair)
-        scores[chosen, penalty] = chrf = scorer.score(found, references)["chrf"]
-        return chrf
+        result = scorer.score(found, references)
+        scores[chosen, penalty] = result["chrf"], result["bleu"]
+        return statistics.fmean(scores[chosen, penalty])
 
     families: defaultdict[bytes, list[Path]] = defaultdict(list)
     for model in sorted(models, key=lambda model: -score((model,))):
@@ -62,8 +66,8 @@ def choose(models: Sequence[Path], data: Path, out: Path) -> list[Trial]:
             break
         penalty, top = other, score(best, other)
     trials = [
-        Trial([Run.open(model).name for model in key[0]], key[1], chrf, key == (best, penalty))
-        for key, chrf in scores.items()
+        Trial([Run.open(model).name for model in key[0]], key[1], *own, key == (best, penalty))
+        for key, own in scores.items()
     ]
     _pack(best, out, length_penalty=penalty, choice=list(map(asdict, trials)))
     return trials

@@ -107,7 +107,12 @@ class Preset:
         }
         if given.sampling:
             del chosen["pair_weights"]
-        return [*self.words("fairseq-train"), *as_flags(chosen), *overrides]
+        common = self.words("fairseq-train")
+        # Variation slows a short run, and pays once the child's text would be learnt by heart.
+        passes = updates * self.rule("max_tokens") / next(iter(pairs.values())).tokens
+        if "variation" in self.sections and passes >= self.rule("fewest_passes", "variation"):
+            common += self.words("variation")
+        return [*common, *as_flags(chosen), *overrides]
 
     def _shares(self, pairs: Mapping[Pair, PairFacts]) -> tuple[list[float], float]:
         """Each pair's weight, and the finish's share of the updates."""

@@ -27,8 +27,8 @@ def test_a_harmful_relative_is_left_out_and_the_user_is_told(best):
     assert list(map(str, manifest.pairs)) == ["kk-en"] and "alone was ahead" in output
     assert json.loads((exp / "scores/scores.json").read_text())[0]["chrf"] > 85
     trials = manifest.settings["choice"]
-    (chosen,) = (each["chrf"] for each in trials if each["chosen"])
-    assert chosen >= max(each["chrf"] for each in trials) - 0.1
+    (chosen,) = (each["chrf"] + each["bleu"] for each in trials if each["chosen"])
+    assert chosen >= max(each["chrf"] + each["bleu"] for each in trials) - 0.21
     page = (exp / "report.html").read_text()
     assert "<strong>No.</strong>" in page and "(chosen)" in page
 
