@@ -32,6 +32,7 @@ setup(
         "sentencepiece>=0.2",
         "sacrebleu>=2.4,<3",
         "scikit-learn>=1.3",
+        "scipy",
         "nltk>=3.9",
         "sacremoses>=0.1.1",
         "indic-nlp-library>=0.92",

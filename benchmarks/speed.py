@@ -13,7 +13,7 @@ import translation
 from baseline import Job
 from translation import COMMANDS
 
-PARTS = ("throughput", "quick", "translate", "search", "lstm")
+PARTS = ("throughput", "quick", "plain", "translate", "search", "lstm")
 CORPORA = ("short", "long")
 
 

@@ -56,3 +56,11 @@ def quick(job: Job) -> None:
     stock, ours = baseline.train(job), measure_once(recipe(job), job.work)
     scores = baseline.chrf(job, "fairseq-ext translate exp/model <source"), baseline.stock_chrf(job)
     compare(f"{job.corpus.name}, quick", ours, stock, "chrF {} against {}".format(*scores))
+
+
+def plain(job: Job) -> None:
+    """As on a processor with neither bf16 nor AVX-512. The peer keeps whatever it can use."""
+    command = recipe(job).replace("--out exp", "--out plain -- --precision fp32")
+    ours = measure_once(f"ONEDNN_MAX_CPU_ISA=AVX2 ATEN_CPU_CAPABILITY=avx2 {command}", job.work)
+    note = f"chrF {baseline.chrf(job, 'fairseq-ext translate plain/model <source')}"
+    compare(f"{job.corpus.name}, quick in fp32 and AVX2", ours, baseline.train(job), note)

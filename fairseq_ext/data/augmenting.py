@@ -1,4 +1,4 @@
-"""Training batches that differ each time: units cut in two, and short pairs joined.
+"""Training batches that differ each time: units cut in two or hidden, and short pairs joined.
 
 fairseq seeds torch with the update's number, so a resumed run draws the same.
 """
@@ -10,9 +10,11 @@ import torch
 from torch import Tensor
 
 from fairseq_ext.data.dataset import previous_tokens
+from fairseq_ext.text.codec import Codec
 from fairseq_ext.text.marks import JOINER, WORD_START
+from fairseq_ext.text.pipeline import SIDES
 from fairseq_ext.text.subwords import ALL_BYTES
-from fairseq_ext.text.vocabulary import EOS, PAD, SPECIALS, Vocabulary
+from fairseq_ext.text.vocabulary import EOS, PAD, SPECIALS, UNK, Vocabulary
 
 _ROUNDS = 2  # so that a half can be cut again
 _LONGEST_JOINED = 40  # units; longer sentences teach length well enough
@@ -75,15 +77,15 @@ def join_pairs(source: Tensor, target: Tensor, languages: Tensor) -> tuple[Tenso
 
 class Augmenter:
     def __init__(
-        self, vocabularies: Sequence[Vocabulary], rates: Sequence[float], join_share: float
+        self, codec: Codec, split_rates: Sequence[float], join_share: float, hidden_share: float
     ) -> None:
-        """`vocabularies` and `rates` are the source's, then the target's."""
-        both = zip(vocabularies, rates, strict=True)
-        self._splitters = [Splitter(own, rate) if rate else None for own, rate in both]
-        self._join_share = join_share
+        """`split_rates` are the source's and the target's."""
+        both = zip(SIDES, split_rates, strict=True)
+        self._splitters = [Splitter(codec.vocabularies[s], p) if p else None for s, p in both]
+        self._join_share, self._hidden_share = join_share, hidden_share
 
     def __call__(self, batch: dict[str, Any]) -> dict[str, Any]:
-        if not (self._join_share or any(self._splitters)):
+        if not (self._join_share or self._hidden_share or any(self._splitters)):
             return batch
         inputs, device = batch["net_input"], batch["target"].device
         sides = [inputs["src_tokens"].cpu(), batch["target"].cpu()]
@@ -94,12 +96,14 @@ class Augmenter:
             (split(ids) if split else ids).to(device)
             for split, ids in zip(self._splitters, sides, strict=True)
         )
+        previous = previous_tokens(target)
+        hidden = torch.rand(previous.shape, device=device) < self._hidden_share
         inputs = {
             "src_tokens": source,
             "src_lengths": (source != PAD).sum(1),
             "src_langs": languages[:, 0].to(device),
             "tgt_langs": languages[:, 1].to(device),
-            "prev_output_tokens": previous_tokens(target),
+            "prev_output_tokens": previous.masked_fill_(hidden & (previous > UNK), UNK),
         }
         return {
             **batch,

@@ -24,7 +24,7 @@ Parts = list[tuple[Source, Ids]]
 
 class Translation(NamedTuple):
     text: str
-    score: float  # the mean log-probability of a unit
+    score: float  # the log-probability over the length, to the power of the length penalty
 
 
 class Translator:

@@ -1,6 +1,7 @@
 """Start a network from one of other vocabularies: rows go by their names, not their places."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -12,11 +13,17 @@ from fairseq_ext.text.codec import Codec
 from fairseq_ext.text.pipeline import Side
 
 _NEIGHBOURS = 4
+_MEANING = 1.5  # its weight against spelling
 
 
 @torch.no_grad()
-def inherit(network: Network, codec: Codec, parent: Network, known: Codec) -> int:
-    """`known` is the parent's codec. Returns how many tensors were taken."""
+def inherit(
+    network: Network, codec: Codec, parent: Network, known: Codec, associations: Callable[[], Any]
+) -> int:
+    """`known` is the parent's codec. Returns how many tensors were taken.
+
+    `associations` gives, for each source unit, the target units that it goes with.
+    """
     if codec.fingerprint == known.fingerprint:
         return network.start_from(parent)
     taken = network.start_from(parent, leave_out=("fingerprint", "spellings"))
@@ -37,7 +44,8 @@ def inherit(network: Network, codec: Codec, parent: Network, known: Codec) -> in
         elif not name.endswith("positions"):
             names, old_names = (each.vocabularies[side].symbols for each in (codec, known))
             if new := _copy(table.weight, names, old.weight, old_names):
-                table.weight[new] = _alike([names[row] for row in new], old.weight, old_names)
+                meanings = associations() if side == "source" else None
+                _start_from_alike(table.weight, new, names, meanings)
     return taken
 
 
@@ -51,17 +59,21 @@ def _copy(rows: Tensor, names: Sequence[str], old: Tensor, old_names: Sequence[s
     return [row for row, name in enumerate(names) if name not in places]
 
 
-def _alike(names: Sequence[str], old: Tensor, old_names: Sequence[str]) -> Tensor:
-    """For each name, a mean of the rows that are spelt most like it."""
+def _start_from_alike(table: Tensor, new: list[int], names: Sequence[str], meanings: Any) -> None:
+    """Each new row becomes a mean of the old ones that are spelt, and translated, most like it."""
+    from scipy import sparse
     from sklearn.feature_extraction.text import TfidfVectorizer
     from sklearn.neighbors import NearestNeighbors
+    from sklearn.preprocessing import normalize
 
-    spelling = TfidfVectorizer(analyzer="char", ngram_range=(1, 4))
-    search = NearestNeighbors(n_neighbors=_NEIGHBOURS, metric="cosine")
-    search.fit(spelling.fit_transform(old_names))
-    distances, rows = map(torch.from_numpy, search.kneighbors(spelling.transform(names)))
-    weights = nn.functional.normalize((1 - distances).float() + 1e-3, p=1)
-    return (weights[..., None] * old[rows]).sum(1)
+    features = TfidfVectorizer(analyzer="char", ngram_range=(1, 4)).fit_transform(names)
+    if meanings is not None:
+        features = sparse.hstack([features, _MEANING * normalize(meanings)], "csr")
+    old = torch.tensor(sorted(set(range(len(names))) - set(new)))
+    search = NearestNeighbors(n_neighbors=_NEIGHBOURS, metric="cosine").fit(features[old.numpy()])
+    distances, rows = map(torch.from_numpy, search.kneighbors(features[new]))
+    weights = nn.functional.normalize((1 - distances).float() ** 2 + 1e-6, p=1)
+    table[new] = (weights[..., None] * table[old[rows]]).sum(1)
 
 
 def _inherit_languages(rows: Tensor, codec: Codec, old: Tensor, known: Codec, side: Side) -> None:

@@ -16,7 +16,6 @@ from fairseq_ext.errors import UserError
 from fairseq_ext.tasks.config import MultilingualConcatConfig, sampling_of
 from fairseq_ext.text.codec import Codec
 from fairseq_ext.text.languages import Pair
-from fairseq_ext.text.pipeline import SIDES
 
 logger = logging.getLogger(__name__)
 
@@ -24,8 +23,8 @@ logger = logging.getLogger(__name__)
 class TrainingBatches:
     def __init__(self, cfg: MultilingualConcatConfig, dataset: PairsDataset, codec: Codec) -> None:
         self.dataset = dataset
-        vocabularies = [codec.vocabularies[side] for side in SIDES]
-        self.augment = Augmenter(vocabularies, (cfg.split_source, cfg.split_target), cfg.join_share)
+        rates = cfg.split_source, cfg.split_target
+        self.augment = Augmenter(codec, rates, cfg.join_share, cfg.hide_target)
         self._cfg = cfg
         self._epochs: Epochs | None = None
 

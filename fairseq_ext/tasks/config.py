@@ -38,6 +38,7 @@ class MultilingualConcatConfig(FairseqDataclass):
     finish_share: float = _flag(0.0, "train on the first pair alone for this last share of updates")
     split_source: float = _flag(0.0, "in training, cut this share of source subwords in two")
     split_target: float = _flag(0.0, "the same for the target")
+    hide_target: float = _flag(0.0, "the decoder reads this share of its units as <unk>")
     join_share: float = _flag(0.0, "in this share of batches, join short pairs two by two")
     max_source_positions: int = _flag(1024, "leave out training pairs with more source units")
     max_target_positions: int = _flag(1024, "leave out training pairs with more target units")
@@ -77,7 +78,7 @@ def sampling_of(cfg: MultilingualConcatConfig, pairs: int) -> tuple[str, float, 
 
 
 def check_training_flags(cfg: MultilingualConcatConfig, scored_pairs: list[str]) -> None:
-    for name in ("finish_share", "split_source", "split_target", "join_share"):
+    for name in ("finish_share", "split_source", "split_target", "hide_target", "join_share"):
         if not 0 <= getattr(cfg, name) <= 1:
             raise UserError(f"--{name.replace('_', '-')} is a share. Give a number from 0 to 1.")
     if cfg.finish_share and (cfg.max_update <= 0 or len(cfg.update_freq) > 1):

@@ -16,6 +16,7 @@ from fairseq.optim import AMPOptimizer
 from fairseq.tasks import FairseqTask
 
 from fairseq_ext.compat import tune_memory, validate_at_every_save
+from fairseq_ext.corpus.association import associations
 from fairseq_ext.corpus.binary import Sentences
 from fairseq_ext.corpus.folders import SPLITS, SYNTHETIC
 from fairseq_ext.corpus.manifest import FORMAT, open_folder, refuse_newer
@@ -126,7 +127,8 @@ class MultilingualConcatTask(FairseqTask):
         model: NetworkModel = architecture.build_model(cfg, self)
         if self.cfg.start_from:
             parent = load_with_own_codec(Path(self.cfg.start_from), self.codec)
-            taken = inherit(model.network, self.codec, *parent)
+            meanings = functools.partial(associations, self.folder, self.pairs, self.codec)
+            taken = inherit(model.network, self.codec, *parent, meanings)
             logger.info("took %d tensors from %s", taken, self.cfg.start_from)
         return model
 

@@ -9,16 +9,17 @@ from fairseq.dataclass import FairseqDataclass
 from fairseq.optim import FairseqOptimizer
 from omegaconf import II
 
-from fairseq_ext.compat import has_bf16
 from fairseq_ext.errors import UserError
 from fairseq_ext.models.adapter import HIDDEN
 from fairseq_ext.modules.muon import Muon
+from fairseq_ext.modules.products import uses_bf16
 
 
 @dataclass
 class MuonConfig(FairseqDataclass):
     weight_decay: float = field(default=0.1, metadata={"help": "decoupled, on matrices only"})
     muon_momentum: float = field(default=0.95, metadata={"help": "Nesterov momentum"})
+    precision: str = II("task.precision")
     lr: List[float] = II("optimization.lr")  # noqa: UP006
 
 
@@ -36,7 +37,7 @@ class FairseqMuon(FairseqOptimizer):
                 "--optimizer muon needs one of fairseq-ext's architectures, and with --fp16 also "
                 "--fp16-no-flatten-grads."
             )
-        dtype = torch.bfloat16 if has_bf16(hidden[0].device) else torch.float32
+        dtype = torch.bfloat16 if uses_bf16(str(cfg.precision), hidden[0].device) else torch.float32
         self._optimizer = Muon(hidden, rest, dtype, **self.optimizer_config)
 
     @property

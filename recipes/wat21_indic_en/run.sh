@@ -17,6 +17,7 @@ usage: fairseq-ext recipe wat21_indic_en --scale paper|small|mini --out EXP [opt
   --tables 1,2,...     (default: all seven)
   --seeds N            runs of each system (default: 1)
   --jobs N             systems side by side (default: one a GPU, else one a core)
+  --launcher COMMAND   what starts fairseq-train, such as 'torchrun --no-python ...' or srun
 END
 }
 

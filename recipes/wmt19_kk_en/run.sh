@@ -18,6 +18,7 @@ usage: fairseq-ext recipe wmt19_kk_en --scale paper|small|mini --out EXP [option
   --tables 1,2,...     (default: all six)
   --seeds N            runs of each system (default: 3 at paper scale, else 1)
   --jobs N             systems side by side (default: one a GPU, else one a core)
+  --launcher COMMAND   what starts fairseq-train, such as 'torchrun --no-python ...' or srun
 END
 }
 

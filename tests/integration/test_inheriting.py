@@ -5,6 +5,7 @@ import pytest
 import torch
 
 from fairseq_ext import UserError
+from fairseq_ext.corpus.association import associations
 from fairseq_ext.corpus.generated import write_corpus
 from fairseq_ext.corpus.manifest import open_folder
 from fairseq_ext.corpus.overlap import source_words
@@ -59,7 +60,12 @@ def test_a_grown_network_starts_by_saying_what_its_parent_says(text, tmp_path, u
     expected = first_logits(*parent)
     options = Options(extend=tmp_path / "old")
     network, codec = untrained(text, "en-kk,kk-en", tmp_path / "new", options, **shape)
-    inherit(network, codec, *parent)
+    inherit(
+        network,
+        codec,
+        *parent,
+        lambda: associations(tmp_path / "new", parse_pairs("kk-en,tr-en"), codec),
+    )
     found = first_logits(network, codec)
     assert found.shape[1] > expected.shape[1]
     torch.testing.assert_close(found[:, : expected.shape[1]], expected)
