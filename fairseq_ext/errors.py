@@ -6,7 +6,7 @@ from concurrent.futures import BrokenExecutor
 from types import TracebackType
 
 PREFIX = "fairseq-ext: error: "  # the recipes know a command's message by it
-INTERRUPTED = "interrupted. Run the same command again to go on."
+INTERRUPTED = "interrupted. Nothing that was saved is lost: run the same command again."
 TOO_LITTLE_MEMORY = (
     "there is too little memory. Close other programs, or use a smaller --max-tokens, model or "
     "beam, and run the command again."

@@ -23,13 +23,17 @@ def refuse_existing(path: Path) -> None:
         raise UserError(f"{path} exists already. Give another output path, or remove it first.")
 
 
+def draft_ending(path: Path) -> str:
+    return f".partial.{path.name}"
+
+
 @contextlib.contextmanager
 def new_file(path: Path) -> Iterator[Path]:
     """A path to write to, which becomes `path` when the block ends without an error."""
     refuse_existing(path)
     path = path.resolve()
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{os.getpid()}.partial.{path.name}")
+    draft = path.with_name(f".{os.getpid()}{draft_ending(path)}")
     try:
         yield draft
         refuse_existing(path)
@@ -46,7 +50,7 @@ def _remove(draft: Path) -> None:
 
 def remove_drafts(path: Path) -> None:
     """Those that a killed command left. Only for the one who holds the folder's lock."""
-    for draft in path.parent.glob(f".*.partial.{glob.escape(path.name)}"):
+    for draft in path.parent.glob(f".*{glob.escape(draft_ending(path))}"):
         _remove(draft)
 
 

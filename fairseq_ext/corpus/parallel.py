@@ -1,7 +1,10 @@
 """An ordered map over every core that holds only a few chunks in memory."""
 
 import itertools
+import multiprocessing
 import os
+import signal
+import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
@@ -36,8 +39,18 @@ def chunks(
         yield chunk
 
 
+def _end_with_the_parent() -> None:
+    """A killed parent's workers would wait for ever, and keep its output open."""
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
+
+
 def _start(make_worker: Callable[[], Callable[[Any], Any]]) -> None:
     global _worker
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent answers Ctrl-C
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    threading.Thread(target=_end_with_the_parent, daemon=True).start()
     _worker = make_worker()
 
 

@@ -84,6 +84,7 @@ def write_report(experiment: Path, others: Sequence[Path], translate: Translate,
     template = Path(__file__).with_name("report.html").read_text(encoding="utf-8")
     page = environment.from_string(template).render(
         sets=sets,
+        runs=runs,
         data=data,
         codec=codec,
         model=runs[0].manifest,

@@ -28,7 +28,8 @@ def _needs_import(args: argparse.Namespace) -> None:
 
 
 def _plan(args: argparse.Namespace) -> None:
-    from fairseq_ext.workflow.plan import Preset, continuing
+    from fairseq_ext.workflow.parents import continuing
+    from fairseq_ext.workflow.plan import Preset
 
     preset = Preset(args.preset)
     if args.teacher:
@@ -44,10 +45,17 @@ def _rounds(args: argparse.Namespace) -> None:
     print(2 if "best" in Preset(args.preset).sections else 1)
 
 
-def _check_parent(args: argparse.Namespace) -> None:
-    from fairseq_ext.workflow.plan import check_parent
+def _pairs_to_extend(args: argparse.Namespace) -> None:
+    from fairseq_ext.text.languages import parse_pairs
+    from fairseq_ext.workflow.parents import pairs_to_extend
 
-    check_parent(args.model, args.exp)
+    print(*pairs_to_extend(args.model, parse_pairs(args.pairs), args.corpora, args.exp), sep=",")
+
+
+def _data_of(args: argparse.Namespace) -> None:
+    from fairseq_ext.workflow.parents import data_of
+
+    print(data_of(args.model, args.folders))
 
 
 def _best(args: argparse.Namespace) -> None:
@@ -141,13 +149,21 @@ def _parser() -> argparse.ArgumentParser:
     rounds.add_argument("preset", type=Path)
     rounds.set_defaults(run=_rounds)
 
-    parent = commands.add_parser("check-parent")
+    parent = commands.add_parser("pairs-to-extend")
     parent.add_argument("model", type=Path)
+    parent.add_argument("corpora", type=Path, nargs="+")
+    parent.add_argument("--pairs", required=True)
     parent.add_argument("--exp", type=Path, required=True)
-    parent.set_defaults(run=_check_parent)
+    parent.set_defaults(run=_pairs_to_extend)
+
+    data = commands.add_parser("data-of")
+    data.add_argument("model", type=Path)
+    data.add_argument("folders", type=Path, nargs="+")
+    data.set_defaults(run=_data_of)
 
     best = commands.add_parser("best")
     best.add_argument("--corpus", dest="corpora", type=Path, nargs="+", required=True)
+    best.add_argument("--given", type=Path, nargs="+", required=True)
     best.add_argument("--runner", nargs="+", required=True)
     best.add_argument("--preset", type=Path, required=True)
     best.add_argument("--encoding", required=True)

@@ -28,6 +28,7 @@ _TIMED_UPDATES = 40
 @dataclass(frozen=True)
 class Request:
     corpora: list[Path]
+    given: list[Path]  # what they were imported from, or themselves
     encoding: str
     prepare_flags: list[str]
     train_flags: list[str]
@@ -50,7 +51,8 @@ class Best:
         """The relatives' translations are text in the child's target language too."""
         corpora, code = list(map(Corpus, self._request.corpora)), self._child.target
         sides = (c.files("train", p) for c in corpora for p in relatives if p.target == code)
-        mono = (path for corpus in corpora for path in corpus.monolingual(code))
+        folders = map(Corpus, filter(Path.is_dir, self._request.given))
+        mono = (path for folder in folders for path in folder.monolingual(code))
         return [*mono, *(files[1] for files in sides if files)]
 
     def train(self) -> None:

@@ -9,9 +9,10 @@ from pathlib import Path
 from typing import Any
 
 from fairseq_ext.corpus.folders import SPLITS, SYNTHETIC, Corpus
-from fairseq_ext.corpus.manifest import PairFacts, open_folder, open_model, weights_path
+from fairseq_ext.corpus.manifest import PairFacts, open_folder, weights_path
 from fairseq_ext.errors import UserError
 from fairseq_ext.text.languages import Pair
+from fairseq_ext.workflow.parents import as_flags, first_member
 
 _VALIDATIONS = 4
 _LOG_LINES = 100
@@ -27,22 +28,6 @@ def needs_import(paths: Sequence[Path], pairs: Sequence[Pair]) -> bool:
     all_are_corpora = all(any(map(corpus.pairs, SPLITS)) for corpus in corpora)
     has_sets = all(any(corpus.files(split, pairs[0]) for corpus in corpora) for split in SPLITS)
     return not (all_are_corpora and has_sets)
-
-
-def as_flags(values: Mapping[str, Any]) -> list[str]:
-    return [word for name in values for word in (f"--{name.replace('_', '-')}", str(values[name]))]
-
-
-def first_member(model: Path) -> dict[str, Any]:
-    member = open_model(model)[0].members[0]
-    if not weights_path(model, 0).is_file():
-        raise UserError(f"{model} holds an export alone. Give the folder that `pack` made.")
-    if "shape" not in member:
-        raise UserError(
-            f"{model} does not list its sizes. Pack it again with `fairseq-ext pack {model} "
-            f"{weights_path(model, 0)} --out NEW`, and give that."
-        )
-    return member
 
 
 class Preset:
@@ -130,19 +115,3 @@ class Preset:
         roots = [math.sqrt(size) for size in sizes]
         weights = [1 - relatives_share, *(relatives_share * root / sum(roots) for root in roots)]
         return weights, finish_share
-
-
-def continuing(model: Path) -> list[str]:
-    """Flags for a network like the model's, or its first member's, that starts from its weights."""
-    member = first_member(model)
-    start = {"arch": member["architecture"], "start_from": weights_path(model, 0)}
-    return as_flags({**start, **member["shape"]})
-
-
-def check_parent(model: Path, experiment: Path) -> None:
-    first_member(model)
-    model, experiment = model.resolve(), experiment.resolve()
-    if model.is_relative_to(experiment) or experiment.is_relative_to(model):
-        raise UserError(f"--out {experiment} would change the model {model}. Give a new folder.")
-    if len(open_model(model)[0].members) > 1:
-        print(f"{model} is an ensemble. Its first member is extended.")

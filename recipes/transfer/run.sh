@@ -60,12 +60,12 @@ rounds=$(workflow rounds "$preset")
   fail "--minutes sets the updates of --preset best. Give that preset, and no --updates."
 if [[ -n $parent ]]; then
   [[ $rounds == 1 ]] || fail "--extend trains one model. Leave out --preset best and --minutes."
-  workflow check-parent "$parent" --exp "$exp"
+  pairs=$(workflow pairs-to-extend "$parent" "${corpora[@]}" --pairs "$pairs" --exp "$exp")
 fi
 open_experiment
 
 # Here and below, ${list[@]+"${list[@]}"} is an empty list that macOS's bash accepts.
-imported=$exp/corpus
+imported=$exp/corpus given=("${corpora[@]}")
 import_unless_corpus --encoding "$encoding" ${import[@]+"${import[@]}"}
 [[ ${corpora[0]} != "$imported" ]] || encoding=utf-8
 
@@ -108,8 +108,9 @@ if [[ $rounds == 1 ]]; then
   train '' "$exp/data" "$exp/checkpoints" "$exp/model" ${updates:+--updates "$updates"} \
     ${parent:+--extend "$parent"} -- ${train_flags[@]+"${train_flags[@]}"}
 else
-  (cd "$exp" && workflow best --corpus "${corpora[@]}" --runner bash "$recipes/lib/job.sh" \
-    --preset "$preset" --encoding "$encoding" ${prepare[@]+"${prepare[@]/#/--prepare=}"} \
+  (cd "$exp" && workflow best --corpus "${corpora[@]}" --given "${given[@]}" \
+    --runner bash "$recipes/lib/job.sh" --preset "$preset" --encoding "$encoding" \
+    ${prepare[@]+"${prepare[@]/#/--prepare=}"} \
     ${updates:+--updates "$updates"} ${minutes:+--minutes "$minutes"} \
     -- ${train_flags[@]+"${train_flags[@]}"})
 fi
@@ -122,8 +123,9 @@ step report --makes "$exp/report.html" --quiet \
 
 if [[ -n $distill ]]; then
   taught=$exp/distilled
-  step distill --makes "$taught/data" --reads "$exp/model" "$exp/data" -- \
-    fairseq-ext distill "$exp/model" "$exp/data" --out "$taught/data"
+  data=$(workflow data-of "$exp/model" "$exp"/{runs/synthetic/,,runs/alone/}data)
+  step distill --makes "$taught/data" --reads "$exp/model" "$data" -- \
+    fairseq-ext distill "$exp/model" "$data" --out "$taught/data"
   train -student "$taught/data" "$taught/checkpoints" "$exp/student" --teacher "$exp/model"
   score -student "$exp/student" "$taught/scores"
   echo "The student is $exp/student. Use it in place of the model below."

@@ -14,7 +14,7 @@ from fairseq_ext.corpus.importing.discovery import discover
 from fairseq_ext.corpus.importing.found import Options
 from fairseq_ext.corpus.importing.splitting import Dealer, usual_size
 from fairseq_ext.corpus.importing.spool import Spool
-from fairseq_ext.corpus.outputs import new_file, write_rows
+from fairseq_ext.corpus.outputs import draft_ending, new_file, write_rows
 from fairseq_ext.errors import UserError
 from fairseq_ext.text.languages import Pair
 
@@ -37,7 +37,7 @@ def import_files(
     pairs = [pair for n, pair in enumerate(pairs) if pair[::-1] not in pairs[:n]]
     corpora = [Corpus(out)] if out.exists() else []
     out.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=".import.", dir=out.parent) as scratch:
+    with tempfile.TemporaryDirectory(draft_ending(out), ".", out.parent) as scratch:
         spools = _gather(paths, pairs, corpora, Path(scratch), options)
         dealer = _dealer(corpora, spools)
         outcomes = {pair: Outcome() for pair in pairs}
