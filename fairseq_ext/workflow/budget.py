@@ -43,18 +43,23 @@ def plan_budget(
     least = {name: preset.rule(name, f"sizes on a {device}") for name in preset.sections["sizes"]}
     sizes = [name for name in least if tokens["member"] >= least[name]]
 
+    useful = {n: rule("first_passes") * tokens[n] / preset.rule("max_tokens") for n in tokens}
+    others = [name for name in tokens if name not in ("first", "member")]
+    # With two slots the others train one after another, and `first` may take as long as both.
+    in_a_row = len(others) if machine.slots == 2 else 1
+
     def shared_out(each: float) -> dict[str, int]:
         """The first round's runs stop sooner where their text is used up sooner."""
-        first = rule("first_share") * each
-        useful = {n: rule("first_passes") * tokens[n] / preset.rule("max_tokens") for n in tokens}
-        wanted = {name: each if name == "member" else min(first, useful[name]) for name in tokens}
-        return {name: max(round(count), 1) for name, count in wanted.items()}
+        share = rule("first_share") * each
+        wanted = {n: min(share * (in_a_row if n == "first" else 1), useful[n]) for n in tokens}
+        return {name: max(round(count), 1) for name, count in {**wanted, "member": each}.items()}
 
     def length(each: float) -> float:
         """In updates, one after another."""
-        first = [count for name, count in shared_out(each).items() if name != "member"]
-        rounds = math.ceil(members / machine.slots)
-        return max([*first, sum(first) / machine.slots]) + rounds * each
+        counts, busy = shared_out(each), [0] * machine.slots
+        for name in ["first", *others] if others else []:
+            busy[busy.index(min(busy))] += counts[name]
+        return max(busy) + math.ceil(members / machine.slots) * each
 
     enough = preset.updates(tokens["member"], rule(f"most_updates_on_a_{device}"))
     if not minutes:

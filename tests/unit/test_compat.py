@@ -1,5 +1,4 @@
 import shutil
-from pathlib import Path
 
 import pytest
 import torch
@@ -23,13 +22,13 @@ def test_bf16_is_found_on_newer_and_older_torch(monkeypatch, present):
 
 def test_an_interrupted_copy_leaves_the_last_checkpoint_whole(write, monkeypatch):
     def cut_short(source, target):
-        Path(target).write_text("ne")
+        target.write(b"ne")
         raise KeyboardInterrupt
 
     register()
     new, last = write("new.pt", "new"), write("last.pt", "old")
     with monkeypatch.context() as patches, pytest.raises(KeyboardInterrupt):
-        patches.setattr(shutil, "copyfile", cut_short)
+        patches.setattr(shutil, "copyfileobj", cut_short)
         PathManager.copy(str(new), str(last), overwrite=True)
     assert last.read_text() == "old"
     assert PathManager.copy(str(new), str(last), overwrite=True) and last.read_text() == "new"
