@@ -115,7 +115,7 @@ def patch_fairseq() -> None:
     checkpoint_utils.get_maybe_sharded_checkpoint_filename = locate_or_refuse
 
     _write_checkpoints_whole()
-    _follow_torchrun()
+    _follow_launchers()
     _average_real_numbers_alone()
     # fairseq always asks for pinned memory, and uses a spelling of hydra's that hydra warns of.
     warnings.filterwarnings("ignore", message=".*pin_memory.*no accelerator")
@@ -156,21 +156,24 @@ def _write_checkpoints_whole() -> None:
     checkpoint_utils.torch_persistent_save, manager.copy = save, staticmethod(copy)
 
 
-def _follow_torchrun() -> None:
+def _follow_launchers() -> None:
     """fairseq ignores torchrun on machines with one GPU, and divides by zero on those with none."""
     from fairseq.distributed import utils
 
     stock = utils.infer_init_method
 
     def infer(cfg: Any, *args: Any, **kwargs: Any) -> None:
-        if "LOCAL_RANK" not in os.environ or int(os.environ.get("WORLD_SIZE", 1)) == 1:
-            return stock(cfg, *args, **kwargs)
-        cfg.distributed_init_method, cfg.distributed_no_spawn = "env://", True
-        cfg.distributed_world_size = int(os.environ["WORLD_SIZE"])
-        cfg.distributed_rank, cfg.device_id = (int(os.environ[n]) for n in ("RANK", "LOCAL_RANK"))
-        if not torch.cuda.is_available():
+        if "LOCAL_RANK" in os.environ and int(os.environ.get("WORLD_SIZE", 1)) > 1:
+            cfg.distributed_init_method, cfg.distributed_no_spawn = "env://", True
+            cfg.distributed_world_size = int(os.environ["WORLD_SIZE"])
+            cfg.distributed_rank = int(os.environ["RANK"])
+            cfg.device_id = int(os.environ["LOCAL_RANK"])
+        else:
+            # fairseq picks a GPU under Slurm even if there is none. It picks again where there is.
+            with mock.patch.object(torch.cuda, "set_device"):
+                stock(cfg, *args, **kwargs)
+        if cfg.distributed_init_method and not torch.cuda.is_available():
             cfg.distributed_backend, cfg.ddp_backend = "gloo", "legacy_ddp"  # the two for CPUs
-        return None
 
     utils.infer_init_method = infer
 

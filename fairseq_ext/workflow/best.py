@@ -4,6 +4,8 @@ A first round trains a model with the relatives, one without, and one that trans
 The members of the second go on from the better of the two, with back-translated text added.
 """
 
+import argparse
+import itertools
 import json
 import statistics
 from collections.abc import Callable, Sequence
@@ -63,12 +65,11 @@ class Best:
         if self._mono:
             data = self._back_translate(data)
         members = [f"member{number}" for number in range(1, budget.members + 1)]
-        self._run(
-            [
-                self._job(name, data, budget, "member", [*start, "--seed", str(seed)])
-                for seed, name in enumerate(members, 2)
-            ]
-        )
+        reader = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
+        reader.add_argument("--seed", type=int, default=1)
+        seeds = itertools.count(reader.parse_known_args(self._request.train_flags)[0].seed + 1)
+        jobs = (self._job(name, data, budget, "member", start) for name in members)
+        self._run([[*job, "--seed", str(next(seeds))] for job in jobs])
         models = [f"runs/{name}/model" for name in (*members, *candidates)]
         self._run([["choose", "model", str(_DATA), *models]])
         if len(open_folder(Path("model"))[0].pairs) < len(self._pairs):
@@ -135,7 +136,8 @@ class Best:
 
     def _seconds_an_update(self, size: str) -> float:
         """With every slot busy, as it will be."""
-        flags = self._flags(_DATA, size, _TIMED_UPDATES, [])
+        usual = round(self._preset.rule("most_updates_on_a_cpu", "best"))  # with its variation
+        flags = self._flags(_DATA, size, usual, [])
         flags += ["--max-update", str(_TIMED_UPDATES), "--log-interval", "5"]
         width = min(slots(self._gpus), round(self._preset.rule("most_members", "best")))
         self._run([["time", f"runs/{size}{slot}", *flags] for slot in range(width)])

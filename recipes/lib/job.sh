@@ -14,7 +14,7 @@ shift 2
 reads=()
 for word in "$@"; do
   case $word in
-    /*) [[ ! -e $word ]] || reads+=("$word") ;;
+    /*) [[ $kind == train || ! -e $word ]] || reads+=("$word") ;; # training's may be outputs
     corpus | corpus/* | data | data/* | runs/*)
       IFS=: read -ra paths <<<"$word"
       reads+=("${paths[@]}")

@@ -69,3 +69,15 @@ def test_a_model_folder_reads_nothing_outside_itself(model, tmp_path):
         Translator.load(manifest.parent)
     (tmp_path / "link").symlink_to(model)
     assert Translator.load(tmp_path / "link").pairs
+
+
+@pytest.mark.parametrize("precision", ["auto", "fp32"])
+def test_a_models_length_penalty_reaches_both_searches(data, checkpoint, tmp_path, precision):
+    scores = []
+    for penalty in (1, 2):
+        pack(data, [checkpoint], tmp_path / str(penalty), {"length_penalty": penalty})
+        translator = Translator.load(tmp_path / str(penalty), precision=precision)
+        ((text, score),) = translator.nbest(["Бала кітап алды."], 1)[0]
+        scores.append(score)
+    length = len(translator.codec.encode_target(text, "en"))
+    assert scores[0] / scores[1] == pytest.approx(length, abs=1.01)  # with or without </s>

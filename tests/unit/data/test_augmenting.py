@@ -3,8 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from fairseq_ext.corpus.manifest import open_folder
-from fairseq_ext.data.augmenting import Splitter, join_pairs
-from fairseq_ext.text.vocabulary import EOS, PAD
+from fairseq_ext.data.augmenting import Augmenter, Splitter, join_pairs
+from fairseq_ext.text.vocabulary import EOS, PAD, UNK
 
 
 def padded(rows):
@@ -34,3 +34,11 @@ def test_joining_keeps_every_token_with_its_translation_and_language(rows):
     for ids, own, (language, _) in zip(sources, parts, languages, strict=True):
         assert ids[: ids.index(EOS)] == [10 + n for n in own for _ in range(rows[n][0] + 1)]
         assert {rows[n][1] for n in own} == {language}
+
+
+def test_word_dropout_hides_what_the_decoder_reads_and_not_what_it_must_write(data):
+    ids, languages = padded([[300, 301, EOS], [302, EOS]]), torch.zeros(2).long()
+    inputs = {"src_tokens": ids, "src_langs": languages, "tgt_langs": languages}
+    batch = Augmenter(open_folder(data)[1], (0, 0), 0, 1)({"net_input": inputs, "target": ids})
+    assert batch["net_input"]["prev_output_tokens"].tolist() == [[EOS, UNK, UNK], [EOS, UNK, PAD]]
+    assert batch["target"].equal(ids) and batch["net_input"]["src_tokens"].equal(ids)
