@@ -4,20 +4,25 @@ import shutil
 import pytest
 
 from fairseq_ext.corpus.manifest import open_folder
-from tests.commands import lines_of, refusal, run
+from fairseq_ext.workflow.plan import Preset
+from tests.commands import ROOT, lines_of, refusal, run
 
 SMALL = ["--embed-dim", "64", "--ffn-dim", "128", "--max-tokens", "600", "--warmup-updates", "20"]
 
 
 @pytest.fixture(scope="module")
 def best(corpus, tmp_path_factory):
-    """With a relative that is no help: each of its lines has another's translation."""
+    """With a relative that drowns the child, and whose lines each have another's translation."""
     folder = tmp_path_factory.mktemp("best") / "a b: 'ә'"
     text = shutil.copytree(corpus, folder / "text: one")
     wrong = reversed(lines_of(text / "train.tr-en.en"))
     (text / "train.tr-en.en").write_text("\n".join(wrong), encoding="utf-8")
+    preset = Preset(ROOT / "recipes/transfer/conf/best.ini").sections
+    preset["rules"].update(relatives_weight="9", most_for_relatives="0.999", finish_share="0")
+    with (folder / "mine").open("w") as stream:
+        preset.write(stream)
     words = ["--corpus", text.name, "--pairs", "kk-en,tr-en", "--updates", "160", "--out", "exp"]
-    command = ["fairseq-ext", "recipe", "transfer", "--preset", "best", *words, "--", *SMALL]
+    command = ["fairseq-ext", "recipe", "transfer", "--preset", "mine", *words, "--", *SMALL]
     return folder, command, run(*command, cwd=folder)
 
 
