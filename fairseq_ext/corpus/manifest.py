@@ -1,11 +1,12 @@
 """What a folder of prepared data or a model folder holds, and where."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
-from fairseq_ext.corpus.folders import file_name
+from fairseq_ext.corpus.folders import Corpus, file_name
 from fairseq_ext.errors import UserError
 from fairseq_ext.text.codec import Codec
 from fairseq_ext.text.languages import Pair, language
@@ -49,6 +50,10 @@ class Manifest:
             "members": self.members,
         }
         (folder / _NAME).write_text(json.dumps(content, indent=1) + "\n", encoding="utf-8")
+
+    def pairs_at_hand(self, corpora: Sequence[Corpus]) -> list[Pair]:
+        """Those that the corpora have training text for."""
+        return [pair for pair in self.pairs if any(each.files("train", pair) for each in corpora)]
 
     def choose_pair(self, source: str | None, target: str | None, folder: Path) -> Pair:
         """The first pair that fits the languages given."""

@@ -77,7 +77,7 @@ def write_report(experiment: Path, others: Sequence[Path], translate: Translate,
     data, codec = open_folder(experiment / "data")
     runs = [Run.open(path) for path in (experiment, *others)]
     sets = [_TestSet(experiment, result, translate) for result in json.loads(scores.read_bytes())]
-    first, curves = sets[0], _curves(experiment)
+    first, curves = sets[0], _curves(experiment, "choice" in runs[0].manifest.settings)
     rivals = _without_and_with_relatives(experiment, first.served(runs))
     environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined)
     environment.filters.update(name=lambda code: Language(code).name, commas="{:,}".format)
@@ -109,9 +109,8 @@ def _without_and_with_relatives(experiment: Path, runs: Sequence[Run]) -> list[R
     return sorted([runs[0], other], key=lambda run: run.has_relatives) if other else []
 
 
-def _curves(experiment: Path) -> dict[str, dict[str, dict[int, float]]]:
+def _curves(experiment: Path, is_chosen: bool) -> dict[str, dict[str, dict[int, float]]]:
     """By run. An experiment's only run has no name."""
-    is_chosen = "choice" in open_folder(experiment / "model")[0].settings
     logs = sorted(experiment.glob("logs/train.*.log" if is_chosen else "logs/train.log"))
     return {log.stem[len("train.") :]: read_curves(log) for log in logs if "failed" not in log.stem}
 

@@ -20,12 +20,12 @@ class Run:
     manifest: Manifest
 
     @classmethod
-    def open(cls, path: Path, name: str | None = None) -> "Run":
+    def open(cls, path: Path) -> "Run":
         """An experiment or a model folder."""
         model = path / "model" if (path / "model").is_dir() else path
         parts = model.resolve().parts
-        own_name = parts[-2] if parts[-1] == "model" else parts[-1]
-        return cls(name or own_name, model, open_model(model)[0])
+        name = parts[-2] if parts[-1] == "model" else parts[-1]
+        return cls(name, model, open_model(model)[0])
 
     @property
     def has_relatives(self) -> bool:

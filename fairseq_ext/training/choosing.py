@@ -1,6 +1,5 @@
 """The best of some models on the dev set: one or an ensemble, and its length penalty."""
 
-import functools
 import statistics
 import tempfile
 from collections import defaultdict
@@ -40,16 +39,17 @@ def choose(models: Sequence[Path], data: Path, out: Path) -> list[Trial]:
         raise UserError(f"{data} has no dev set for {pair}. Give prepared data that has one.")
     sides = [list(read_lines(raw_path(data, "dev", pair, code))) for code in pair]
     sources, references = (lines[:: -(-len(lines) // _MOST_LINES)] for lines in sides)
-    scorer, scores = Scorer(pair.target), {}
+    scorer = Scorer(pair.target)
+    scores: dict[tuple[tuple[Path, ...], float], tuple[float, float]] = {}
 
-    @functools.cache
     def score(chosen: tuple[Path, ...], penalty: float = 1.0) -> float:
         """chrF alone would reward long translations."""
-        with tempfile.TemporaryDirectory() as folder:
-            _pack(chosen, Path(folder), length_penalty=penalty)
-            found = Translator.load(folder).translate(sources, *pair)
-        result = scorer.score(found, references)
-        scores[chosen, penalty] = result["chrf"], result["bleu"]
+        if (chosen, penalty) not in scores:
+            with tempfile.TemporaryDirectory() as folder:
+                _pack(chosen, Path(folder), length_penalty=penalty)
+                found = Translator.load(folder).translate(sources, *pair)
+            result = scorer.score(found, references)
+            scores[chosen, penalty] = result["chrf"], result["bleu"]
         return statistics.fmean(scores[chosen, penalty])
 
     families: defaultdict[bytes, list[Path]] = defaultdict(list)
@@ -60,11 +60,11 @@ def choose(models: Sequence[Path], data: Path, out: Path) -> list[Trial]:
         for size in range(2, len(family) + 1):
             if score(tuple(family[:size])) > score(best) + _WORTH_A_CHANGE:
                 best = tuple(family[:size])
-    penalty, top = 1.0, score(best)
+    penalty = 1.0
     for other in _PENALTIES:
-        if score(best, other) <= top + _WORTH_A_CHANGE:
+        if score(best, other) <= score(best, penalty) + _WORTH_A_CHANGE:
             break
-        penalty, top = other, score(best, other)
+        penalty = other
     trials = [
         Trial([Run.open(model).name for model in key[0]], key[1], *own, key == (best, penalty))
         for key, own in scores.items()

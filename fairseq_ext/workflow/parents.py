@@ -7,7 +7,6 @@ from typing import Any
 
 from fairseq_ext.corpus.folders import Corpus
 from fairseq_ext.corpus.manifest import open_folder, open_model, weights_path
-from fairseq_ext.corpus.preparing.extending import pairs_at_hand
 from fairseq_ext.errors import UserError
 from fairseq_ext.text.languages import Pair
 
@@ -46,7 +45,7 @@ def pairs_to_extend(
     if len(manifest.members) > 1:
         print(f"{model} is an ensemble. Its first member is extended.", file=sys.stderr)
     corpora = [Corpus(path) for path in paths if path.is_dir()]
-    return list(dict.fromkeys([*wanted, *pairs_at_hand(manifest, corpora)]))
+    return list(dict.fromkeys([*wanted, *manifest.pairs_at_hand(corpora)]))
 
 
 def data_of(model: Path, folders: Sequence[Path]) -> Path:

@@ -71,8 +71,11 @@ def _execute(step: Step) -> None:
     remove_drafts(step.output)
     # The launcher is no part of the signature: a pre-empted run goes on from other machines.
     command = [*(launcher() if step.resumes else []), *step.command]
-    with new_file(step.output) if step.drafts else contextlib.nullcontext(command[-1]) as last:
-        execute(step.name, [*command[:-1], str(last)], step.log, step.quiet)
+    if step.drafts:
+        with new_file(step.output) as draft:
+            execute(step.name, [*command[:-1], str(draft)], step.log, step.quiet)
+    else:
+        execute(step.name, command, step.log, step.quiet)
 
 
 def _write_record(step: Step, signature: Signature, done: bool) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from fairseq_ext.corpus.folders import Corpus
-from fairseq_ext.corpus.manifest import Manifest, open_model
+from fairseq_ext.corpus.manifest import open_model
 from fairseq_ext.corpus.preparing.options import Options
 from fairseq_ext.corpus.preparing.respelling import WordCounts
 from fairseq_ext.corpus.preparing.units import MOST_WORDS, learn, merged, size_for
@@ -17,10 +17,6 @@ from fairseq_ext.text.marks import WORD_START
 from fairseq_ext.text.pipeline import PipelineSettings, Side
 from fairseq_ext.text.subwords import Bpe
 from fairseq_ext.text.vocabulary import SPECIALS, Vocabulary
-
-
-def pairs_at_hand(model: Manifest, corpora: Sequence[Corpus]) -> list[Pair]:
-    return [pair for pair in model.pairs if any(each.files("train", pair) for each in corpora)]
 
 
 class Parent:
@@ -35,7 +31,7 @@ class Parent:
 
     def pairs(self, wanted: Sequence[Pair], corpora: Sequence[Corpus]) -> list[Pair]:
         """The pairs asked for, then the model's own that the corpora have text for."""
-        at_hand = pairs_at_hand(self.manifest, corpora)
+        at_hand = self.manifest.pairs_at_hand(corpora)
         kept = [p for p in wanted[1:] if p in at_hand or p not in self.manifest.pairs]
         pairs = list(dict.fromkeys([wanted[0], *kept, *at_hand]))
         if self._shape.get("language_identity") == "none" and len({p.target for p in pairs}) > 1:
