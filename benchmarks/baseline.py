@@ -1,14 +1,20 @@
 """The peer: a tuned stock Transformer on the concatenated pairs, and its CTranslate2 form."""
 
 import json
+import statistics
 from dataclasses import dataclass
 from pathlib import Path
+from shlex import quote
 
 import sentencepiece
+from corpora import rows
 from timing import Cost, measure, measure_once
 
-from fairseq_ext.corpus.folders import SPLITS, Corpus, read_split
+from fairseq_ext.corpus.folders import SPLITS
+from fairseq_ext.corpus.lines import read_lines
 from fairseq_ext.corpus.outputs import write_lines
+from fairseq_ext.evaluation.scores import Scorer
+from fairseq_ext.evaluation.training_log import read_curves
 from fairseq_ext.text.conversion import converter
 from fairseq_ext.text.languages import Pair, parse_pairs
 
@@ -34,7 +40,7 @@ class Job:
         return parse_pairs(self.pairs)[0]
 
     def rows(self, split: str, pair: Pair) -> list[tuple[str, str]]:
-        return [row[2:] for row in read_split([Corpus(self.corpus)], split, pair, "utf-8")]
+        return rows(self.corpus, split, pair)
 
     def subwords(self, lines: list[str], code: str) -> list[str]:
         cutter = sentencepiece.SentencePieceProcessor(str(self.work / "bpe.model"))
@@ -85,6 +91,36 @@ def train(job: Job) -> Cost:
     return cost
 
 
+def updates_in(job: Job, minutes: int) -> int:
+    """How many this machine makes in that time, with all its cores and nothing else to do."""
+    prepare(job)
+    timed = "--max-update 120 --log-interval 20 --disable-validation --no-save"
+    measure_once(f"fairseq-train bin {TRAIN} {timed} >timed.log", job.work)
+    _warming_up, *speeds = read_curves(job.work / "timed.log")["ups"].values()
+    return int(round(60 * minutes * statistics.harmonic_mean(speeds), -2))
+
+
+def train_for(job: Job, updates: int) -> Path:
+    """The test set's translation, by the best on dev of four evenly spaced checkpoints."""
+    longer = f"--total-num-update {updates} --max-update {updates}"
+    saves = f"--save-interval-updates {updates // 4} --save-dir longer"
+    measure_once(f"fairseq-train bin {TRAIN} {longer} {saves} >>longer.log", job.work)
+    references = [row[1] for row in job.rows("dev", job.pair)]
+
+    def translate(checkpoint: Path, split: str) -> Path:
+        found = checkpoint.with_suffix(f".{split}")
+        measure_once(
+            f"{_generate(f'longer/{checkpoint.name}', split)} >{quote(str(found))}", job.work
+        )
+        return found
+
+    def on_dev(checkpoint: Path) -> float:
+        found = list(read_lines(translate(checkpoint, "valid")))
+        return float(Scorer(job.pair.target).score(found, references)["chrf"])
+
+    return translate(max(job.work.glob("longer/checkpoint_*_*.pt"), key=on_dev), "test")
+
+
 def chrf(job: Job, command: str) -> float:
     """Of a command that prints its translation of the test set."""
     measure(f"{command} >found; fairseq-ext score --ref reference found --json >score", job.work)
@@ -92,10 +128,13 @@ def chrf(job: Job, command: str) -> float:
 
 
 def stock_chrf(job: Job) -> float:
+    return chrf(job, _generate("stock/checkpoint_last.pt", "test"))
+
+
+def _generate(checkpoint: str, split: str) -> str:
     """Without a multiple of 1, the main branch of fairseq drops the last batch."""
-    return chrf(
-        job,
-        "TORCH_FORCE_NO_WEIGHTS_ONLY_LOAD=1 fairseq-generate bin --path stock/checkpoint_last.pt "
-        "--beam 5 --remove-bpe sentencepiece --required-batch-size-multiple 1 --max-tokens 4000 "
-        "| grep ^D- | sort -V | cut -f3",
+    return (
+        f"TORCH_FORCE_NO_WEIGHTS_ONLY_LOAD=1 fairseq-generate bin --path {checkpoint} "
+        f"--gen-subset {split} --beam 5 --remove-bpe sentencepiece --max-tokens 4000 "
+        "--required-batch-size-multiple 1 | grep ^D- | sort -V | cut -f3"
     )

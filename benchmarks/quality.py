@@ -1,4 +1,4 @@
-"""python benchmarks/quality.py DATA --work FOLDER: what borrowing and extending gain.
+"""python benchmarks/quality.py DATA --work FOLDER: what the presets, relatives and extending gain.
 
 Finished experiments stay in FOLDER, so the command can be stopped and run again.
 """
@@ -10,33 +10,31 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import baseline
+from corpora import cut, family, rows
 from scipy.stats import spearmanr
 from timing import Cost, measure_once
 
-from fairseq_ext.corpus.folders import SPLITS, Corpus, file_name, read_split
-from fairseq_ext.corpus.outputs import new_folder, write_rows
+from fairseq_ext.corpus.lines import read_lines
 from fairseq_ext.corpus.ranking import rank
-from fairseq_ext.corpus.sampling import sample
+from fairseq_ext.evaluation.scores import Scorer
 from fairseq_ext.text.languages import Pair
 
-INDO_ARYAN = "hi-en,gu-en,bn-en,mr-en,or-en"
+MINUTES = 30
+SCORES = "{bleu:.1f} ± {bleu_interval:.1f} | {chrf:.1f} ± {chrf_interval:.1f}"
 
 
 @dataclass
 class Bench:
-    corpus: Path
+    data: Path
     work: Path
 
+    @property
+    def corpus(self) -> Path:
+        return self.data / "libreoffice-ui"
+
     def cut(self, child: str, size: int) -> Path:
-        """The corpus with only so many of the child's training pairs."""
-        out, own, corpus = self.work / f"{child}{size}", Pair(child, "en"), Corpus(self.corpus)
-        if not out.exists():
-            with new_folder(out) as folder:
-                for split, pair in ((s, p) for s in SPLITS for p in corpus.pairs(s)):
-                    rows = [row[2:] for row in read_split([corpus], split, pair, "utf-8")]
-                    kept = sample(rows.__iter__, size if (split, pair) == ("train", own) else None)
-                    write_rows([folder / file_name(split, pair, code) for code in pair], kept)
-        return out
+        return cut(self.corpus, Pair(child, "en"), size, self.work)
 
     def run(self, name: str, corpus: Path, pairs: str, flags: str = "", parent: str = "") -> Cost:
         command = f"extend {parent}/model" if parent else "recipe transfer"
@@ -51,23 +49,42 @@ class Bench:
         return "{chrf:.1f} ± {chrf_interval:.1f}".format(**self.scores(name)[pair])
 
 
-def borrowing(bench: Bench) -> None:
-    for name, corpus, child, relatives in (
-        ("kk3000", bench.cut("kk", 3000), "kk-en", "tr-en"),
-        ("kk", bench.corpus, "kk-en", "tr-en"),
-        ("pa", bench.corpus, "pa-en", INDO_ARYAN),
+def best(bench: Bench) -> None:
+    """The peer has no tags for target languages, so into Kazakh it gets that pair alone."""
+    for name, corpus, ours, peers, script in (
+        ("en-kk", bench.corpus, "en-kk,en-tr", "en-kk", "original"),
+        ("or", bench.data / "bible", family("or"), family("or"), "devanagari"),
     ):
-        bench.run(f"{name}.with", corpus, f"{child},{relatives}")
+        job = baseline.Job(corpus, peers, script, bench.work / f"{name}.stock")
+        updates = baseline.updates_in(job, MINUTES)
+        found = list(read_lines(baseline.train_for(job, updates)))
+        references = [row[1] for row in rows(corpus, "test", job.pair)]
+        scores = Scorer(job.pair.target).score(found, references)
+        print(f"| {name}, stock | {updates:,} updates | {SCORES.format(**scores)} |", flush=True)
+        cost = bench.run(f"{name}.best", corpus, ours, f"--minutes {MINUTES}")
+        scores = bench.scores(f"{name}.best")[str(job.pair)]
+        print(f"| {name}, best | {cost} | {SCORES.format(**scores)} |", flush=True)
+
+
+def borrowing(bench: Bench) -> None:
+    for name, corpus, pairs in (
+        ("kk3000", bench.cut("kk", 3000), "kk-en,tr-en"),
+        ("kk", bench.corpus, "kk-en,tr-en"),
+        ("pa", bench.corpus, family("pa")),
+    ):
+        child = pairs.partition(",")[0]
+        bench.run(f"{name}.with", corpus, pairs)
         bench.run(f"{name}.alone", corpus, child)
-        scores = (bench.chrf(f"{name}.{kind}", child) for kind in ("with", "alone"))
-        print("| {} | {} | {} |".format(name, *scores), flush=True)
+        bench.run(f"{name}.longer", corpus, child, "--updates 3000")
+        scores = (bench.chrf(f"{name}.{kind}", child) for kind in ("with", "alone", "longer"))
+        print("| {} | {} | {} | {} |".format(name, *scores), flush=True)
 
 
 def extending(bench: Bench) -> None:
     evenly = "-- --finish-share 0 --pair-sampling uniform --best-checkpoint-metric chrf_mean"
     for name, child, old, flags in (
         ("kk", "kk-en", "tr-en", ""),
-        ("pa", "pa-en", INDO_ARYAN, evenly),
+        ("pa", *family("pa").split(",", 1), evenly),
     ):
         bench.run(f"{name}.parent", bench.corpus, old, flags)
         for kind, parent in (("with", ""), ("extended", f"{name}.parent")):
@@ -96,14 +113,14 @@ def ranking(bench: Bench) -> None:
 
 
 def main() -> None:
-    jobs = {job.__name__: job for job in (borrowing, extending, ranking)}
+    jobs = {job.__name__: job for job in (best, borrowing, extending, ranking)}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="has libreoffice-ui")
+    parser.add_argument("data", type=Path, help="has libreoffice-ui and bible")
     parser.add_argument("--work", type=Path, required=True)
     parser.add_argument("--jobs", nargs="+", choices=jobs, default=list(jobs))
     args = parser.parse_args()
     for name in args.jobs:
-        jobs[name](Bench(args.data.absolute() / "libreoffice-ui", args.work.absolute()))
+        jobs[name](Bench(args.data.absolute(), args.work.absolute()))
 
 
 if __name__ == "__main__":

@@ -18,6 +18,10 @@ class UserError(Exception):
     """Bad input. The message names the file, line or flag, the cause and the remedy."""
 
 
+def flag_for(name: str) -> str:
+    return f"--{name.replace('_', '-')}"
+
+
 def explain(error: BaseException | None) -> str | None:
     """The message for an error, or for one that led to it. None for a bug."""
     if error is None:

@@ -22,9 +22,13 @@ State = dict[str, Any]
 
 
 def task_state(codec: Codec, pairs: list[Pair]) -> State:
-    """What a checkpoint says of its data. Bytes travel as text, which every loader allows."""
-    files = {name: content.decode("latin-1") for name, content in codec.files().items()}
-    return {"format": FORMAT, "pairs": list(map(str, pairs)), "codec": files}
+    """What a checkpoint says of its data."""
+    return {"format": FORMAT, "pairs": list(map(str, pairs)), "codec": _as_text(codec)}
+
+
+def _as_text(codec: Codec) -> dict[str, str]:
+    """Every loader allows text, and not every one bytes."""
+    return {name: content.decode("latin-1") for name, content in codec.files().items()}
 
 
 def _stored_codec(saved: Mapping[str, Any]) -> Codec | None:
@@ -48,7 +52,10 @@ def _read(path: Path) -> State:
         raise UserError(
             f"{path} is not a fairseq-ext checkpoint. Train with --task multilingual_concat."
         )
-    refuse_newer(path, state.get("task_state", {}).get("format", FORMAT))
+    saved = state.get("task_state", {})
+    refuse_newer(path, saved.get("format", FORMAT))
+    if "codec" not in saved and (path.parent / "codec").is_dir():
+        saved["codec"] = _as_text(open_folder(path.parent)[1])  # a packed one has it beside it
     return state
 
 
@@ -72,9 +79,6 @@ def load_network(path: Path, codec: Codec) -> tuple[Network, State]:
 
 
 def load_with_own_codec(path: Path, default: Codec) -> tuple[Network, Codec]:
-    """A packed checkpoint's codec is in the folder around it."""
     state = _read(path)
-    codec = _stored_codec(state["task_state"])
-    if not codec and (path.parent / "codec").is_dir():
-        codec = open_folder(path.parent)[1]
-    return _network(path, state, codec or default), codec or default
+    codec = _stored_codec(state["task_state"]) or default
+    return _network(path, state, codec), codec

@@ -77,8 +77,11 @@ def write_report(experiment: Path, others: Sequence[Path], translate: Translate,
     data, codec = open_folder(experiment / "data")
     runs = [Run.open(path) for path in (experiment, *others)]
     sets = [_TestSet(experiment, result, translate) for result in json.loads(scores.read_bytes())]
-    first, curves = sets[0], _curves(experiment, "choice" in runs[0].manifest.settings)
-    rivals = _without_and_with_relatives(experiment, first.served(runs))
+    # The folder may also hold the runs and logs of an earlier preset.
+    is_chosen = "choice" in runs[0].manifest.settings
+    first, curves = sets[0], _curves(experiment, is_chosen)
+    raced = is_chosen and len(data.pairs) > 1
+    rivals = _race(experiment) if raced else _without_and_with_relatives(first.served(runs))
     environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined)
     environment.filters.update(name=lambda code: Language(code).name, commas="{:,}".format)
     template = Path(__file__).with_name("report.html").read_text(encoding="utf-8")
@@ -100,11 +103,13 @@ def write_report(experiment: Path, others: Sequence[Path], translate: Translate,
         write_lines(draft, [page])
 
 
-def _without_and_with_relatives(experiment: Path, runs: Sequence[Run]) -> list[Run]:
+def _race(experiment: Path) -> list[Run]:
     """The best preset's first two models are a fairer match than its final ensemble."""
-    own = [experiment / "runs" / name for name in ("alone", "first")]
-    if all((path / "model").is_dir() for path in own):
-        return list(map(Run.open, own))
+    own = [experiment / "runs" / name / "model" for name in ("alone", "first")]
+    return list(map(Run.open, own)) if all(map(Path.is_dir, own)) else []
+
+
+def _without_and_with_relatives(runs: Sequence[Run]) -> list[Run]:
     other = next((run for run in runs if run.has_relatives != runs[0].has_relatives), None)
     return sorted([runs[0], other], key=lambda run: run.has_relatives) if other else []
 
@@ -116,11 +121,12 @@ def _curves(experiment: Path, is_chosen: bool) -> dict[str, dict[str, dict[int, 
 
 
 def _charts(curves: dict[str, dict[str, dict[int, float]]], pairs: list[Pair]) -> list[str]:
-    wanted = {
-        "Loss, bits a token": {"training": ("", "loss"), "dev": ("", "valid_loss")},
-        "Dev chrF": {str(pair): ("", f"valid_chrf_{pair}") for pair in pairs},
-    }
-    if "" not in curves:
+    if "" in curves:
+        wanted = {
+            "Loss, bits a token": {"training": ("", "loss"), "dev": ("", "valid_loss")},
+            "Dev chrF": {str(pair): ("", f"valid_chrf_{pair}") for pair in pairs},
+        }
+    else:
         keys = {"Training loss, bits a token": "loss", "Dev chrF": f"valid_chrf_{pairs[0]}"}
         wanted = {label: {run: (run, key) for run in curves} for label, key in keys.items()}
     lines = {

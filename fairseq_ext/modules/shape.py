@@ -7,17 +7,13 @@ from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass, field, fields
 from typing import Any, TypeVar
 
-from fairseq_ext.errors import UserError
+from fairseq_ext.errors import UserError, flag_for
 
 AnyShape = TypeVar("AnyShape", bound="Shape")
 
 
 def _option(default: Any, text: str, alias: str | None = None, **limits: Any) -> Any:
     return field(default=default, metadata={"help": text, "argparse_alias": alias, **limits})
-
-
-def _flag(name: str) -> str:
-    return f"--{name.replace('_', '-')}"
 
 
 def _choice(text: str, *allowed: str) -> Any:
@@ -47,7 +43,7 @@ class Shape:
     def changes_from(self, saved: Mapping[str, Any]) -> list[str]:
         """The flags of `saved` that give its weights another meaning than these."""
         return [
-            f"{_flag(name)} {saved[name]} (not {value})"
+            f"{flag_for(name)} {saved[name]} (not {value})"
             for name, value in asdict(self).items()
             if name in saved and saved[name] != value and not name.endswith("dropout")
         ]
@@ -55,7 +51,7 @@ class Shape:
     def problems(self) -> list[str]:
         found = []
         for each in fields(self):
-            flag, value = _flag(each.name), getattr(self, each.name)
+            flag, value = flag_for(each.name), getattr(self, each.name)
             if value not in each.metadata.get("allowed", [value]):
                 found.append(f"{flag} is {value!r}; use {' or '.join(each.metadata['allowed'])}")
             if value < each.metadata.get("least", value):

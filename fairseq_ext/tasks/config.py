@@ -7,7 +7,7 @@ from typing import Any, List, Optional
 from fairseq.dataclass import ChoiceEnum, FairseqDataclass
 from omegaconf import II
 
-from fairseq_ext.errors import UserError
+from fairseq_ext.errors import UserError, flag_for
 from fairseq_ext.evaluation.scores import METRICS
 
 SAMPLING: Any = ChoiceEnum(["concat", "uniform", "temperature", "weights"])
@@ -46,6 +46,7 @@ class MultilingualConcatConfig(FairseqDataclass):
     start_from: Optional[str] = _flag(None, "a checkpoint: begin with its weights that fit")
     save_interval_seconds: float = _flag(45.0, "also write checkpoint_last.pt so often; 0: never")
     stock_search: bool = _flag(False, "decode with fairseq's own search, in fp32")
+    valid_pairs: int = _flag(0, "validate on only so many pairs, from the first; 0: all")
     valid_beam: int = _flag(1, "beam for validation's BLEU and chrF; 0 reports the loss alone")
 
     max_update: int = II("optimization.max_update")
@@ -80,7 +81,7 @@ def sampling_of(cfg: MultilingualConcatConfig, pairs: int) -> tuple[str, float, 
 def check_training_flags(cfg: MultilingualConcatConfig, scored_pairs: list[str]) -> None:
     for name in ("finish_share", "split_source", "split_target", "hide_target", "join_share"):
         if not 0 <= getattr(cfg, name) <= 1:
-            raise UserError(f"--{name.replace('_', '-')} is a share. Give a number from 0 to 1.")
+            raise UserError(f"{flag_for(name)} is a share. Give a number from 0 to 1.")
     if cfg.finish_share and (cfg.max_update <= 0 or len(cfg.update_freq) > 1):
         raise UserError("--finish-share needs --max-update, and one value of --update-freq.")
     metric = cfg.best_checkpoint_metric

@@ -137,12 +137,17 @@ class MultilingualConcatTask(FairseqTask):
     def has_sharded_data(self, split: str) -> bool:
         return False  # a colon in the path is only a colon
 
+    def _validated_pairs(self) -> list[Pair]:
+        return self.pairs[: self.cfg.valid_pairs] if self.cfg.valid_pairs > 0 else self.pairs
+
     def load_dataset(
         self, split: str, epoch: int | None = None, task_cfg: Any = None, **_: Any
     ) -> None:
         stored = "dev" if split == "valid" else split
         generating = epoch is None  # only fairseq-generate gives none
         pairs = self.pairs[:1] if generating and not self.cfg.decode_pairs else self.pairs
+        if split == "valid" and not generating:
+            pairs = self._validated_pairs()
         present = [pair for pair in pairs if self.manifest.pairs[pair].lines.get(stored)]
         lacking = [pair for pair in (pairs if generating else pairs[:1]) if pair not in present]
         if self.manifest.members or stored not in SPLITS or lacking:
@@ -161,7 +166,8 @@ class MultilingualConcatTask(FairseqTask):
             logger.info("translating %s", ", ".join(map(str, pairs)))
             self._generating = dataset if stored != "train" else None
         elif stored == "train" and task_cfg is None:
-            has_dev = [str(pair) for pair in pairs if self.manifest.pairs[pair].lines["dev"]]
+            facts = self.manifest.pairs
+            has_dev = [str(pair) for pair in self._validated_pairs() if facts[pair].lines["dev"]]
             check_training_flags(self.cfg, has_dev if self.cfg.valid_beam else [])
             validate_at_every_save(self.cfg)
             self._training = TrainingBatches(self.cfg, dataset, self.codec)

@@ -11,6 +11,7 @@ from fairseq_ext.corpus.lines import read_lines
 from fairseq_ext.corpus.manifest import open_folder, open_model, raw_path, weights_path
 from fairseq_ext.corpus.outputs import refuse_existing
 from fairseq_ext.decoding.model_folder import pack
+from fairseq_ext.decoding.rereading import can_reread
 from fairseq_ext.decoding.translator import Translator
 from fairseq_ext.errors import UserError
 from fairseq_ext.evaluation.runs import Run
@@ -31,7 +32,7 @@ class Trial:
 
 
 def choose(models: Sequence[Path], data: Path, out: Path) -> list[Trial]:
-    """Each model alone; then the best two, three and so on of each vocabulary; then penalties."""
+    """Each model alone; then the best two, three and so on while that pays; then penalties."""
     refuse_existing(out)
     manifest = open_folder(data)[0]
     pair = next(iter(manifest.pairs))
@@ -52,14 +53,15 @@ def choose(models: Sequence[Path], data: Path, out: Path) -> list[Trial]:
             scores[chosen, penalty] = result["chrf"], result["bleu"]
         return statistics.fmean(scores[chosen, penalty])
 
-    families: defaultdict[bytes, list[Path]] = defaultdict(list)
-    for model in sorted(models, key=lambda model: -score((model,))):
-        families[open_model(model)[1].fingerprint].append(model)
-    best = tuple(next(iter(families.values()))[:1])
-    for family in families.values():
-        for size in range(2, len(family) + 1):
-            if score(tuple(family[:size])) > score(best) + _WORTH_A_CHANGE:
-                best = tuple(family[:size])
+    def grown(family: Sequence[Path]) -> tuple[Path, ...]:
+        kept = tuple(family[:1])
+        for model in family[1:]:
+            if score((*kept, model)) <= score(kept) + _WORTH_A_CHANGE:
+                break
+            kept += (model,)
+        return kept
+
+    best = max(map(grown, _families(sorted(models, key=lambda m: -score((m,))))), key=score)
     penalty = 1.0
     for other in _PENALTIES:
         if score(best, other) <= score(best, penalty) + _WORTH_A_CHANGE:
@@ -71,6 +73,16 @@ def choose(models: Sequence[Path], data: Path, out: Path) -> list[Trial]:
     ]
     _pack(best, out, length_penalty=penalty, choice=list(map(asdict, trials)))
     return trials
+
+
+def _families(models: Sequence[Path]) -> list[list[Path]]:
+    """The groups that can form an ensemble, each in the order given."""
+    codecs = {model: open_model(model)[1] for model in models}
+    families: defaultdict[Path, list[Path]] = defaultdict(list)
+    for model, codec in codecs.items():
+        head = next((head for head in families if can_reread(codecs[head], codec)), model)
+        families[head].append(model)
+    return list(families.values())
 
 
 def _pack(models: Sequence[Path], out: Path, **settings: object) -> None:

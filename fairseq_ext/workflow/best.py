@@ -1,11 +1,10 @@
 """The jobs of `--preset best`. Paths are relative to the experiment, where they run.
 
-A first round trains a model with the relatives, one without, and one that translates backwards.
-The members of the second go on from the better of the two, with back-translated text added.
+Two models race, one with the relatives and one without. The leader goes on while another learns to
+translate backwards. The members go on from there, with back-translated text added.
 """
 
 import argparse
-import itertools
 import json
 import statistics
 from collections.abc import Callable, Sequence
@@ -31,70 +30,85 @@ _TIMED_UPDATES = 40
 class Request:
     corpora: list[Path]
     given: list[Path]  # what they were imported from, or themselves
+    mono: list[Path]
     encoding: str
-    prepare_flags: list[str]
+    text_flags: list[str]  # of `prepare`
+    unit_flags: list[str]  # of `prepare`, for the child's own direction only
     train_flags: list[str]
     minutes: float | None
     updates: int | None
+    seconds_spent: float
 
 
 class Best:
     def __init__(self, preset: Preset, request: Request, gpus: Sequence[str], run: Run) -> None:
         self._preset, self._request, self._gpus, self._run = preset, request, gpus, run
         self._pairs = open_folder(_DATA)[0].pairs
-        self._child, *relatives = self._pairs
-        self._mono = self._target_text(relatives)
-        # The first round's runs beside `first`, with their one pair.
-        self._others = {"alone": self._child} if relatives else {}
-        if self._mono:
-            self._others["reverse"] = Pair(self._child.target, self._child.source)
-
-    def _target_text(self, relatives: Sequence[Pair]) -> list[Path]:
-        """The relatives' translations are text in the child's target language too."""
-        corpora, code = list(map(Corpus, self._request.corpora)), self._child.target
-        sides = (c.files("train", p) for c in corpora for p in relatives if p.target == code)
-        folders = map(Corpus, filter(Path.is_dir, self._request.given))
-        mono = (path for folder in folders for path in folder.monolingual(code))
-        return [*mono, *(files[1] for files in sides if files)]
-
-    def train(self) -> None:
-        budget, data, start = self._budget(), _DATA, list[str]()
-        candidates = [name for name in ("first", "alone") if name in budget.updates]
-        if self._others:
-            data, start = self._first_round(budget)
-        if self._mono:
-            data = self._back_translate(data)
-        members = [f"member{number}" for number in range(1, budget.members + 1)]
+        self._child, *self._relatives = self._pairs
+        self._mono = self._target_text()
         reader = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
         reader.add_argument("--seed", type=int, default=1)
-        seeds = itertools.count(reader.parse_known_args(self._request.train_flags)[0].seed + 1)
-        jobs = (self._job(name, data, budget, "member", start) for name in members)
-        self._run([[*job, "--seed", str(next(seeds))] for job in jobs])
-        models = [f"runs/{name}/model" for name in (*members, *candidates)]
-        self._run([["choose", "model", str(_DATA), *models]])
+        self._seed = reader.parse_known_args(request.train_flags)[0].seed
+
+    def _target_text(self) -> list[Path]:
+        """The relatives' translations are text in the child's target language too."""
+        request, code = self._request, self._child.target
+        corpora = list(map(Corpus, request.corpora))
+        sides = (c.files("train", p) for c in corpora for p in self._relatives if p.target == code)
+        folders = map(Corpus, filter(Path.is_dir, request.given))
+        mono = (path for folder in folders for path in folder.monolingual(code))
+        return [*request.mono, *mono, *(files[1] for files in sides if files)]
+
+    def train(self) -> None:
+        budget, data, leader, candidates = self._budget(), _DATA, None, []
+        if self._relatives:
+            leader, data = self._race(budget)
+            candidates += ["first", "alone"]
+            if self._request.minutes:  # one language has fewer units, and so quicker updates
+                budget = budget.hastened(_speed(f"train.{leader}") / _speed("train.first"))
+        if self._mono:
+            leader = self._learn_backwards(budget, leader, data)
+            data = self._back_translate(data)
+            candidates.append(leader)
+        members = [f"member{number}" for number in range(1, budget.members + 1)]
+        self._run(
+            [
+                self._job(name, data, budget, "member", leader, seed)
+                for seed, name in enumerate(members, 2)
+            ]
+        )
+        self._run([["choose", "model", str(_DATA), *map(_model, (*members, *candidates))]])
         if len(open_folder(Path("model"))[0].pairs) < len(self._pairs):
             print(f"{self._child} alone was ahead on dev, so the model has no relatives in it.")
 
-    def _first_round(self, budget: Budget) -> tuple[Path, list[str]]:
-        """Returns the data to go on with, and the flags that start from its model."""
-        request = self._request
-        words = [*map(str, request.corpora), "--encoding", request.encoding, *request.prepare_flags]
-        data = {"first": _DATA, **{name: Path("runs", name, "data") for name in self._others}}
-        self._run(
-            [["prepare", str(data[n]), *words, "--pairs", str(p)] for n, p in self._others.items()]
-        )
-        self._run([self._job(name, data[name], budget, name, []) for name in data])
-        leader = "first"
-        if "alone" in data:
-            # Relatives gain more from further training, so a small lead does not rule them out.
-            lead = _dev_chrf("alone") - _dev_chrf("first")
-            leader = "alone" if lead > self._preset.rule("lead_to_go_on_alone", "best") else leader
-            print(f"So far the relatives change dev chrF by {-lead:+.1f}.", flush=True)
-        return data[leader], ["--start-from", str(weights_path(Path("runs", leader, "model"), 0))]
+    def _prepare(self, name: str, pair: Pair, flags: Sequence[str]) -> Path:
+        request, data = self._request, Path("runs", name, "data")
+        words = [*map(str, request.corpora), "--encoding", request.encoding, *request.text_flags]
+        self._run([["prepare", str(data), *words, *flags, "--pairs", str(pair)]])
+        return data
+
+    def _race(self, budget: Budget) -> tuple[str, Path]:
+        """With the relatives and without, for equally long. Returns the leader and its data."""
+        alone = self._prepare("alone", self._child, self._request.unit_flags)
+        data = {"first": _DATA, "alone": alone}
+        self._run([self._job(name, data[name], budget, "first") for name in data])
+        lead = _dev_chrf("alone") - _dev_chrf("first")
+        print(f"So far the relatives change dev chrF by {-lead:+.1f}.", flush=True)
+        # Relatives gain more from further training, so a small lead does not rule them out.
+        leader = "alone" if lead > self._preset.rule("lead_to_go_on_alone", "best") else "first"
+        return leader, data[leader]
+
+    def _learn_backwards(self, budget: Budget, leader: str | None, data: Path) -> str:
+        """Returns the name of the run that goes forwards meanwhile."""
+        backwards = self._prepare("reverse", Pair(self._child.target, self._child.source), [])
+        name = "longer" if leader else "first"
+        forwards = self._job(name, data, budget, "reverse", leader, 1)
+        self._run([forwards, self._job("reverse", backwards, budget, "reverse")])
+        return name
 
     def _back_translate(self, data: Path) -> Path:
         more = Path("runs/synthetic/data")
-        words = [str(data), "--model", "runs/reverse/model", "--encoding", self._request.encoding]
+        words = [str(data), "--model", _model("reverse"), "--encoding", self._request.encoding]
         mono = ["--mono", *map(str, self._mono), *self._preset.words("backtranslate")]
         self._run([["synthesise", str(more), *words, *mono]])
         return more
@@ -103,16 +117,28 @@ class Best:
         flags = [*self._preset.words("sizes", size), *own, *self._request.train_flags]
         return [str(data), *self._preset.flags(data, updates, flags)]
 
-    def _job(self, name: str, data: Path, budget: Budget, kind: str, own: list[str]) -> list[str]:
+    def _job(
+        self,
+        name: str,
+        data: Path,
+        budget: Budget,
+        kind: str,
+        start: str | None = None,
+        seed: int = 0,
+    ) -> list[str]:
+        """`seed` is added to the user's own."""
+        own = ["--start-from", str(weights_path(Path(_model(start)), 0))] if start else []
         flags = self._flags(data, budget.size, budget.updates[kind], own)
-        return ["train", f"runs/{name}", *flags]
+        return ["train", f"runs/{name}", *flags, "--seed", str(self._seed + seed)]
 
     def _budget(self) -> Budget:
         """Made once. Timing the machine again would change every run's settings."""
-        request, child = self._request, self._pairs[self._child].tokens
-        every = sum(facts.tokens for facts in self._pairs.values())
-        first_round = {"first": every, **dict.fromkeys(self._others, child)} if self._others else {}
-        tokens = {**first_round, "member": every}
+        request, every = self._request, sum(facts.tokens for facts in self._pairs.values())
+        tokens = {
+            **({"first": every} if self._relatives else {}),
+            **({"reverse": self._pairs[self._child].tokens} if self._mono else {}),
+            "member": every,
+        }
         asked = {
             "minutes": request.minutes,
             "updates": request.updates,
@@ -123,7 +149,8 @@ class Best:
         saved = json.loads(_PLAN.read_bytes()) if _PLAN.exists() else {}
         if saved.get("asked") == asked:
             return Budget(**saved["budget"])
-        machine = Machine(slots(self._gpus), bool(self._gpus), self._seconds_an_update)
+        timing = self._seconds_an_update, request.seconds_spent
+        machine = Machine(slots(self._gpus), bool(self._gpus), *timing)
         budget = plan_budget(self._preset, tokens, machine, request.minutes, request.updates)
         _PLAN.unlink(missing_ok=True)
         write_new_text(_PLAN, [[json.dumps({"asked": asked, "budget": asdict(budget)}, indent=1)]])
@@ -141,9 +168,17 @@ class Best:
         flags += ["--max-update", str(_TIMED_UPDATES), "--log-interval", "5"]
         width = min(slots(self._gpus), round(self._preset.rule("most_members", "best")))
         self._run([["time", f"runs/{size}{slot}", *flags] for slot in range(width)])
-        speeds = read_curves(Path(f"logs/time.{size}0.log"))["ups"]
-        # The first half also compiles kernels.
-        return statistics.fmean(1 / speeds[n] for n in speeds if 2 * n > _TIMED_UPDATES)
+        return 1 / _speed(f"time.{size}0")
+
+
+def _model(name: str) -> str:
+    return f"runs/{name}/model"
+
+
+def _speed(step: str) -> float:
+    """Updates a second, in a run's second half. The first also compiles kernels."""
+    speeds = read_curves(Path(f"logs/{step}.log"))["ups"]
+    return statistics.harmonic_mean([speeds[n] for n in speeds if 2 * n > max(speeds)])
 
 
 def _dev_chrf(name: str) -> float:

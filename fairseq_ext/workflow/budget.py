@@ -3,13 +3,14 @@
 import bisect
 import math
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from fairseq_ext.errors import UserError
 from fairseq_ext.workflow.plan import Preset
 
 _SECTION = "best"
 _FEWEST_UPDATES = 20
+_MOST_HASTE = 2  # more is likelier a busy machine than a smaller vocabulary
 
 
 @dataclass(frozen=True)
@@ -17,13 +18,19 @@ class Machine:
     slots: int  # how many models train at once
     has_gpu: bool
     seconds_an_update: Callable[[str], float]  # of a size, measured when it is called
+    seconds_spent: float = 0  # on reading and preparing the text
 
 
 @dataclass(frozen=True)
 class Budget:
     size: str
     members: int
-    updates: dict[str, int]  # of first, alone, reverse and member, as far as they are trained
+    updates: dict[str, int]  # of each run in the rounds first, reverse and member
+
+    def hastened(self, factor: float) -> "Budget":
+        """For updates that are so many times quicker than those that were timed."""
+        factor = min(max(factor, 1), _MOST_HASTE)
+        return replace(self, updates={n: round(factor * self.updates[n]) for n in self.updates})
 
 
 def plan_budget(
@@ -33,7 +40,7 @@ def plan_budget(
     minutes: float | None,
     updates: int | None,
 ) -> Budget:
-    """`tokens` has the amount of target text of each kind of run."""
+    """`tokens` has the amount of target text of each round that takes place."""
 
     def rule(name: str) -> float:
         return preset.rule(name, _SECTION)
@@ -44,27 +51,24 @@ def plan_budget(
     sizes = [name for name in least if tokens["member"] >= least[name]]
 
     useful = {n: rule("first_passes") * tokens[n] / preset.rule("max_tokens") for n in tokens}
-    others = [name for name in tokens if name not in ("first", "member")]
-    # With two slots the others train one after another, and `first` may take as long as both.
-    in_a_row = len(others) if machine.slots == 2 else 1
 
     def shared_out(each: float) -> dict[str, int]:
-        """The first round's runs stop sooner where their text is used up sooner."""
-        share = rule("first_share") * each
-        wanted = {n: min(share * (in_a_row if n == "first" else 1), useful[n]) for n in tokens}
+        """The early rounds stop sooner where their text is used up sooner."""
+        wanted = {name: min(rule("first_share") * each, useful[name]) for name in tokens}
         return {name: max(round(count), 1) for name, count in {**wanted, "member": each}.items()}
 
     def length(each: float) -> float:
-        """In updates, one after another."""
-        counts, busy = shared_out(each), [0] * machine.slots
-        for name in ["first", *others] if others else []:
-            busy[busy.index(min(busy))] += counts[name]
-        return max(busy) + math.ceil(members / machine.slots) * each
+        """In updates, one after another. An early round has two runs."""
+        return sum(
+            count * math.ceil((members if name == "member" else 2) / machine.slots)
+            for name, count in shared_out(each).items()
+        )
 
     enough = preset.updates(tokens["member"], rule(f"most_updates_on_a_{device}"))
     if not minutes:
         return Budget(sizes[-1], members, shared_out(updates or enough))
-    seconds = (60 * minutes - rule("seconds_to_start")) * rule("share_for_training")
+    left = 60 * minutes - machine.seconds_spent - rule("seconds_to_start")
+    seconds = left * rule("share_for_training")
     most = round(rule("most_passes") * tokens["member"] / preset.rule("max_tokens"))
     for size in reversed(sizes):  # the largest that gets enough updates
         room = seconds / machine.seconds_an_update(size) if seconds > 0 else 0

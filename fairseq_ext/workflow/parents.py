@@ -7,12 +7,12 @@ from typing import Any
 
 from fairseq_ext.corpus.folders import Corpus
 from fairseq_ext.corpus.manifest import open_folder, open_model, weights_path
-from fairseq_ext.errors import UserError
+from fairseq_ext.errors import UserError, flag_for
 from fairseq_ext.text.languages import Pair
 
 
 def as_flags(values: Mapping[str, Any]) -> list[str]:
-    return [word for name in values for word in (f"--{name.replace('_', '-')}", str(values[name]))]
+    return [word for name in values for word in (flag_for(name), str(values[name]))]
 
 
 def first_member(model: Path) -> dict[str, Any]:

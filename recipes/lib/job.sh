@@ -44,7 +44,8 @@ case $kind in
     rmdir "$place"
     ;;
   choose)
-    step choose --makes "$place" --reads "${reads[@]}" -- fairseq-ext choose "$@" --out "$place"
+    # One name for whatever makes the model, so that an experiment can change its preset.
+    step pack --makes "$place" --reads "${reads[@]}" -- fairseq-ext choose "$@" --out "$place"
     ;;
   decode)
     step "test.${name/\/test\//.}" --makes "$place" --reads "${reads[@]}" --quiet --drafts -- \

@@ -15,6 +15,7 @@ usage: fairseq-ext recipe transfer --corpus PATH... --pairs kk-en,tr-en --out EX
   --preset NAME|FILE   quick (the default), best, or a file like those in conf/
   --updates N          train for this long (default: follows the data)
   --minutes N          fit the best preset into this time
+  --mono FILE...       text in your target language, for the best preset to back-translate
   --extend MODEL       start from this model; the same as `fairseq-ext extend`
   --launcher COMMAND   what starts fairseq-train, such as 'torchrun --no-python ...' or srun
   --distill            also make student/, a model that translates several times faster
@@ -33,24 +34,30 @@ option() {
     --preset) one "$@" && preset=$2 ;;
     --updates) one "$@" && updates=$2 ;;
     --minutes) one "$@" && minutes=$2 ;;
+    --mono) paths "$@" && mono+=("${found[@]}") ;;
     --extend) one "$@" && parent=$(absolute "$2") ;;
     --distill) none "$@" && distill=yes ;;
     --launcher) one "$@" && export FAIRSEQ_EXT_LAUNCHER=$2 ;;
     --encoding) one "$@" && encoding=$2 ;;
-    --keep-noisy) none "$@" && prepare+=("$1") ;;
-    --script | --units | --vocab-size | --target-vocab | --max-words) one "$@" && prepare+=("$@") ;;
+    --keep-noisy) none "$@" && text+=("$1") ;;
+    --script | --max-words) one "$@" && text+=("$@") ;;
+    --units | --vocab-size) one "$@" && units+=("$@") ;;
+    --target-vocab) # a word, a size or a folder
+      one "$@"
+      if [[ $2 =~ ^(shared|[0-9]+)$ ]]; then units+=("$@"); else units+=("$1" "$(absolute "$2")"); fi
+      ;;
     --columns | --accelerators | --dev-size | --test-size) one "$@" && import+=("$@") ;;
     *) unknown "$1" ;;
   esac
 }
 
-corpora=() import=() prepare=() encoding=utf-8
+corpora=() mono=() import=() text=() units=() encoding=utf-8
 pairs='' exp='' preset='' updates='' minutes='' parent='' distill='' generating=''
 read_options "$@"
 [[ ${#corpora[@]} -gt 0 && -n $pairs && -n $exp ]] ||
   fail "--corpus, --pairs and --out are all needed. See --help."
 preset=${preset:-${parent:+extend}}
-preset=${preset:-${minutes:+best}}
+if [[ -n $minutes || ${#mono[@]} -gt 0 ]]; then preset=${preset:-best}; fi
 [[ -f ${preset:=quick} ]] || preset=$recipes/transfer/conf/$preset.ini
 [[ -f $preset ]] ||
   fail "there is no --preset $(basename "$preset" .ini). Use quick or best, or give a file."
@@ -58,8 +65,12 @@ preset=$(absolute "$preset")
 rounds=$(workflow rounds "$preset")
 [[ -z $minutes || ($rounds == 2 && -z $updates) ]] ||
   fail "--minutes sets the updates of --preset best. Give that preset, and no --updates."
+for path in ${mono[@]+"${mono[@]}"}; do
+  [[ $rounds == 2 ]] || fail "only --preset best uses --mono. Give that preset, or leave it out."
+  [[ -f $path ]] || fail "--mono $path is no file. Check the path."
+done
 if [[ -n $parent ]]; then
-  [[ $rounds == 1 ]] || fail "--extend trains one model. Leave out --preset best and --minutes."
+  [[ $rounds == 1 ]] || fail "--extend trains one model. Leave out --preset best."
   pairs=$(workflow pairs-to-extend "$parent" "${corpora[@]}" --pairs "$pairs" --exp "$exp")
 fi
 open_experiment
@@ -71,7 +82,8 @@ import_unless_corpus --encoding "$encoding" ${import[@]+"${import[@]}"}
 
 step prepare --makes "$exp/data" --reads "${corpora[@]}" ${parent:+"$parent"} -- \
   fairseq-ext prepare "${corpora[@]}" --pairs "$pairs" --out "$exp/data" \
-  --encoding "$encoding" ${prepare[@]+"${prepare[@]}"} ${parent:+--extend "$parent"}
+  --encoding "$encoding" ${text[@]+"${text[@]}"} ${units[@]+"${units[@]}"} \
+  ${parent:+--extend "$parent"}
 
 # train STEP_ENDING DATA CHECKPOINTS MODEL FLAG_OF_THE_PLAN...
 train() {
@@ -109,8 +121,9 @@ if [[ $rounds == 1 ]]; then
     ${parent:+--extend "$parent"} -- ${train_flags[@]+"${train_flags[@]}"}
 else
   (cd "$exp" && workflow best --corpus "${corpora[@]}" --given "${given[@]}" \
+    --mono ${mono[@]+"${mono[@]}"} --seconds-spent "$SECONDS" \
     --runner bash "$recipes/lib/job.sh" --preset "$preset" --encoding "$encoding" \
-    ${prepare[@]+"${prepare[@]/#/--prepare=}"} \
+    ${text[@]+"${text[@]/#/--text=}"} ${units[@]+"${units[@]/#/--unit=}"} \
     ${updates:+--updates "$updates"} ${minutes:+--minutes "$minutes"} \
     -- ${train_flags[@]+"${train_flags[@]}"})
 fi

@@ -4,6 +4,7 @@ import shutil
 import pytest
 
 from fairseq_ext.corpus.manifest import open_folder
+from fairseq_ext.evaluation.training_log import read_curves
 from fairseq_ext.workflow.plan import Preset
 from tests.commands import ROOT, lines_of, refusal, run
 
@@ -17,11 +18,13 @@ def best(corpus, tmp_path_factory):
     text = shutil.copytree(corpus, folder / "text: one")
     wrong = reversed(lines_of(text / "train.tr-en.en"))
     (text / "train.tr-en.en").write_text("\n".join(wrong), encoding="utf-8")
+    (text / "mono.en").rename(folder / "my news")
     preset = Preset(ROOT / "recipes/transfer/conf/best.ini").sections
     preset["rules"].update(relatives_weight="9", most_for_relatives="0.999", finish_share="0")
     with (folder / "mine").open("w") as stream:
         preset.write(stream)
     words = ["--corpus", text.name, "--pairs", "kk-en,tr-en", "--updates", "160", "--out", "exp"]
+    words += ["--mono", "my news"]
     command = ["fairseq-ext", "recipe", "transfer", "--preset", "mine", *words, "--", *SMALL]
     return folder, command, run(*command, cwd=folder)
 
@@ -36,6 +39,14 @@ def test_a_harmful_relative_is_left_out_and_the_user_is_told(best):
     assert chosen >= max(each["chrf"] + each["bleu"] for each in trials) - 0.21
     page = (exp / "report.html").read_text()
     assert "<strong>No.</strong>" in page and "(chosen)" in page
+
+
+def test_the_child_alone_gets_as_many_updates_as_with_its_relatives(best):
+    first, alone = (open_folder(best[0] / "exp/runs" / n / "model")[0] for n in ("first", "alone"))
+    logs = [read_curves(best[0] / f"exp/logs/train.{name}.log") for name in ("first", "alone")]
+    assert (len(first.pairs), len(alone.pairs)) == (2, 1)
+    assert [max(log["loss"]) for log in logs] == [64, 64]
+    assert "valid_chrf_kk-en" in logs[0] and "valid_chrf_tr-en" not in logs[0]
 
 
 def test_members_train_on_tagged_back_translations(best):
@@ -53,6 +64,14 @@ def test_a_moved_experiment_keeps_its_plan_and_its_results(best):
     assert second.count("up to date") == first.count("] done in") and "The plan" not in second
 
 
-def test_minutes_need_the_best_preset(corpus, tmp_path):
-    words = ["--corpus", corpus, "--pairs", "kk-en", "--out", tmp_path, "--minutes", "9"]
+def test_a_later_quick_run_does_not_report_the_old_race(best):
+    folder = shutil.copytree(best[0], best[0].with_name("again"))
+    words = ["--corpus", "text: one", "--pairs", "kk-en,tr-en", "--updates", "1", "--out", "exp"]
+    run("fairseq-ext", "recipe", "transfer", *words, "--", *SMALL, cwd=folder)
+    assert "That takes a model without them" in (folder / "exp/report.html").read_text()
+
+
+@pytest.mark.parametrize("option", ["--minutes=9", "--mono=news"])
+def test_some_options_need_the_best_preset(corpus, tmp_path, option):
+    words = ["--corpus", corpus, "--pairs", "kk-en", "--out", tmp_path, option]
     assert "--preset best" in refusal("fairseq-ext", "recipe", "transfer", *words, "--preset=quick")

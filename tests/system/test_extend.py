@@ -32,6 +32,10 @@ def test_the_report_compares_the_old_pairs_with_the_old_model(extended):
     assert table.count("<td>moved model</td>") == 2
 
 
+def test_the_model_comes_before_the_options(corpus):
+    assert "comes first" in refusal("fairseq-ext", "extend", "--corpus", corpus, "model")
+
+
 def test_the_old_models_folder_is_no_place_for_the_new(extended, corpus):
     words = ["--corpus", corpus, "--pairs", "tr-en", "--out", extended[0]]
     assert "would change the model" in refusal(

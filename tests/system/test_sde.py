@@ -8,6 +8,7 @@ from fairseq_ext.corpus.preparing.prepare import prepare
 from fairseq_ext.decoding.model_folder import pack
 from fairseq_ext.evaluation.training_log import CONVERGED
 from fairseq_ext.text.languages import parse_pairs
+from fairseq_ext.training.choosing import choose
 from tests.commands import fairseq, lines_of, refusal
 from tests.system.test_stock_commands import column
 
@@ -76,3 +77,7 @@ def test_sde_and_bpe_members_share_an_ensemble(corpus, data, checkpoint, tmp_pat
     assert [f[0].score for f in one] == pytest.approx([f[0].score for f in other], abs=1e-4)
     output = fairseq("generate", data, "--path", ":".join(map(str, members)))
     assert [text for _, text in column(output, "D")] == [found[0].text for found in one]
+    pack(data, members[:1], tmp_path / "bpe")
+    pack(tmp_path / "words", members[1:], tmp_path / "sde")
+    trials = choose([tmp_path / "bpe", tmp_path / "sde"], tmp_path / "words", tmp_path / "chosen")
+    assert {"bpe", "sde"} in [set(trial.models) for trial in trials]

@@ -27,17 +27,27 @@ def test_a_presets_missing_rule_is_named(data, write):
         Preset(mine).flags(data, None, [])
 
 
-def budget(minutes, tokens=200_000, has_gpu=False, slots=2):
-    sizes = {"first": tokens, "alone": tokens // 3, "reverse": tokens // 3, "member": tokens}
-    machine = Machine(slots, has_gpu, {"tiny": 0.1, "small": 0.4, "base": 2.0}.__getitem__)
+def budget(minutes, tokens=200_000, has_gpu=False, slots=2, spent=0):
+    sizes = {"first": tokens, "reverse": tokens // 3, "member": tokens}
+    machine = Machine(slots, has_gpu, {"tiny": 0.1, "small": 0.4, "base": 2.0}.__getitem__, spent)
     return plan_budget(BEST, sizes, machine, minutes, None)
 
 
 @pytest.mark.parametrize("minutes", [5, 30, 60])
 def test_a_budget_is_used_and_not_exceeded(minutes):
     updates = budget(minutes, slots=1).updates
-    seconds = 0.1 * (sum(updates.values()) + updates["member"])  # two members, one after another
+    seconds = 0.1 * 2 * sum(updates.values())  # each round has two runs, one after another
     assert 0.55 * minutes < seconds / 60 < 0.9 * minutes
+
+
+def test_the_time_for_preparing_counts():
+    assert budget(30, spent=600) == budget(20) != budget(30)
+
+
+def test_quicker_updates_lengthen_a_budget_within_bounds():
+    planned = budget(30)
+    longer = [planned.hastened(factor).updates["member"] for factor in (0.5, 1.5, 9)]
+    assert longer == [round(planned.updates["member"] * factor) for factor in (1, 1.5, 2)]
 
 
 def test_a_larger_model_needs_both_text_and_time():
