@@ -2,6 +2,7 @@ import argparse
 from pathlib import Path
 
 from fairseq_ext.cli.arguments import add_encoding, positive, values_for
+from fairseq_ext.corpus.preparing.options import Options
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -25,6 +26,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         type=positive,
         metavar="N",
         help="source units in all (default: follows the amount of text)",
+    )
+    parser.add_argument(
+        "--max-vocab-size",
+        type=positive,
+        default=Options.max_vocab_size,
+        metavar="N",
+        help="the most subwords that the amount of text may lead to (default: %(default)s)",
     )
     parser.add_argument(
         "--target-vocab",
@@ -55,7 +63,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     from fairseq_ext.corpus.manifest import open_folder
-    from fairseq_ext.corpus.preparing.options import Options
     from fairseq_ext.corpus.preparing.prepare import DROPPED, prepare
     from fairseq_ext.text.languages import parse_pairs
 

@@ -45,6 +45,13 @@ def _rounds(args: argparse.Namespace) -> None:
     print(2 if "best" in Preset(args.preset).sections else 1)
 
 
+def _most_units(args: argparse.Namespace) -> None:
+    from fairseq_ext.workflow.budget import most_units
+    from fairseq_ext.workflow.plan import Preset
+
+    print(most_units(Preset(args.preset), args.minutes))
+
+
 def _pairs_to_extend(args: argparse.Namespace) -> None:
     from fairseq_ext.text.languages import parse_pairs
     from fairseq_ext.workflow.parents import pairs_to_extend
@@ -149,6 +156,11 @@ def _parser() -> argparse.ArgumentParser:
     rounds.add_argument("preset", type=Path)
     rounds.set_defaults(run=_rounds)
 
+    units = commands.add_parser("most-units")
+    units.add_argument("preset", type=Path)
+    units.add_argument("--minutes", type=fraction, required=True)
+    units.set_defaults(run=_most_units)
+
     parent = commands.add_parser("pairs-to-extend")
     parent.add_argument("model", type=Path)
     parent.add_argument("corpora", type=Path, nargs="+")
@@ -168,6 +180,7 @@ def _parser() -> argparse.ArgumentParser:
     best.add_argument("--runner", nargs="+", required=True)
     best.add_argument("--preset", type=Path, required=True)
     best.add_argument("--encoding", required=True)
+    best.add_argument("--given-encoding", required=True)
     best.add_argument("--minutes", type=fraction)
     best.add_argument("--updates", type=positive)
     best.add_argument("--seconds-spent", type=float, required=True)

@@ -13,8 +13,9 @@ from pathlib import Path
 
 from fairseq_ext.corpus.folders import Corpus
 from fairseq_ext.corpus.hashing import content_hash
+from fairseq_ext.corpus.lines import read_lines
 from fairseq_ext.corpus.manifest import open_folder, weights_path
-from fairseq_ext.corpus.outputs import write_new_text
+from fairseq_ext.corpus.outputs import write_lines, write_new_text
 from fairseq_ext.evaluation.training_log import read_curves
 from fairseq_ext.text.languages import Pair
 from fairseq_ext.workflow.budget import Budget, Machine, plan_budget
@@ -22,7 +23,7 @@ from fairseq_ext.workflow.plan import Preset
 from fairseq_ext.workflow.pool import slots
 
 Run = Callable[[list[list[str]]], None]  # jobs for recipes/lib/job.sh, side by side
-_DATA, _PLAN = Path("data"), Path("plan.json")
+_DATA, _PLAN, _MONO = Path("data"), Path("plan.json"), Path("runs/mono.txt")
 _TIMED_UPDATES = 40
 
 
@@ -31,7 +32,8 @@ class Request:
     corpora: list[Path]
     given: list[Path]  # what they were imported from, or themselves
     mono: list[Path]
-    encoding: str
+    encoding: str  # of `corpora`
+    given_encoding: str  # of `given` and `mono`
     text_flags: list[str]  # of `prepare`
     unit_flags: list[str]  # of `prepare`, for the child's own direction only
     train_flags: list[str]
@@ -56,8 +58,13 @@ class Best:
         corpora = list(map(Corpus, request.corpora))
         sides = (c.files("train", p) for c in corpora for p in self._relatives if p.target == code)
         folders = map(Corpus, filter(Path.is_dir, request.given))
-        mono = (path for folder in folders for path in folder.monolingual(code))
-        return [*request.mono, *mono, *(files[1] for files in sides if files)]
+        own = [*request.mono, *(path for folder in folders for path in folder.monolingual(code))]
+        if own and request.given_encoding != request.encoding:  # importing made the rest UTF-8
+            write_lines(
+                _MONO, (s for path in own for s in read_lines(path, request.given_encoding))
+            )
+            own = [_MONO]
+        return [*own, *(files[1] for files in sides if files)]
 
     def train(self) -> None:
         budget, data, leader, candidates = self._budget(), _DATA, None, []

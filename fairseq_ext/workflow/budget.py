@@ -33,6 +33,14 @@ class Budget:
         return replace(self, updates={n: round(factor * self.updates[n]) for n in self.updates})
 
 
+def most_units(preset: Preset, minutes: float) -> int:
+    """A short run learns as much in an update with fewer units, and its updates are quicker."""
+    rate, low, high = (
+        preset.rule(n, _SECTION) for n in ("units_a_minute", "fewest_units", "most_units")
+    )
+    return round(min(max(rate * minutes, low), high))
+
+
 def plan_budget(
     preset: Preset,
     tokens: Mapping[str, int],

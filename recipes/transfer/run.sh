@@ -65,6 +65,10 @@ preset=$(absolute "$preset")
 rounds=$(workflow rounds "$preset")
 [[ -z $minutes || ($rounds == 2 && -z $updates) ]] ||
   fail "--minutes sets the updates of --preset best. Give that preset, and no --updates."
+if [[ -n $minutes ]]; then
+  most=$(workflow most-units "$preset" --minutes "$minutes")
+  units+=(--max-vocab-size "$most")
+fi
 for path in ${mono[@]+"${mono[@]}"}; do
   [[ $rounds == 2 ]] || fail "only --preset best uses --mono. Give that preset, or leave it out."
   [[ -f $path ]] || fail "--mono $path is no file. Check the path."
@@ -76,7 +80,7 @@ fi
 open_experiment
 
 # Here and below, ${list[@]+"${list[@]}"} is an empty list that macOS's bash accepts.
-imported=$exp/corpus given=("${corpora[@]}")
+imported=$exp/corpus given=("${corpora[@]}") given_encoding=$encoding
 import_unless_corpus --encoding "$encoding" ${import[@]+"${import[@]}"}
 [[ ${corpora[0]} != "$imported" ]] || encoding=utf-8
 
@@ -121,7 +125,7 @@ if [[ $rounds == 1 ]]; then
     ${parent:+--extend "$parent"} -- ${train_flags[@]+"${train_flags[@]}"}
 else
   (cd "$exp" && workflow best --corpus "${corpora[@]}" --given "${given[@]}" \
-    --mono ${mono[@]+"${mono[@]}"} --seconds-spent "$SECONDS" \
+    --mono ${mono[@]+"${mono[@]}"} --given-encoding "$given_encoding" --seconds-spent "$SECONDS" \
     --runner bash "$recipes/lib/job.sh" --preset "$preset" --encoding "$encoding" \
     ${text[@]+"${text[@]/#/--text=}"} ${units[@]+"${units[@]/#/--unit=}"} \
     ${updates:+--updates "$updates"} ${minutes:+--minutes "$minutes"} \

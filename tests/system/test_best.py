@@ -3,8 +3,10 @@ import shutil
 
 import pytest
 
+from fairseq_ext.corpus.lines import read_lines
 from fairseq_ext.corpus.manifest import open_folder
 from fairseq_ext.evaluation.training_log import read_curves
+from fairseq_ext.workflow.best import Best, Request
 from fairseq_ext.workflow.plan import Preset
 from tests.commands import ROOT, lines_of, refusal, run
 
@@ -69,6 +71,18 @@ def test_a_later_quick_run_does_not_report_the_old_race(best):
     words = ["--corpus", "text: one", "--pairs", "kk-en,tr-en", "--updates", "1", "--out", "exp"]
     run("fairseq-ext", "recipe", "transfer", *words, "--", *SMALL, cwd=folder)
     assert "That takes a model without them" in (folder / "exp/report.html").read_text()
+
+
+def test_monolingual_text_keeps_its_encoding_when_the_corpus_is_imported(best, monkeypatch):
+    folder = shutil.copytree(best[0], best[0].with_name("encoded"))
+    (folder / "news").write_text("café\nnaïve\n", encoding="utf-16")
+    monkeypatch.chdir(folder / "exp")
+    corpora, jobs = [folder / "text: one"], []
+    request = Request(corpora, [], [folder / "news"], "utf-8", "utf-16", [], [], [], None, 9, 0)
+    Best(Preset(folder / "mine"), request, [], jobs.extend).train()
+    (words,) = (job for job in jobs if job[0] == "synthesise")
+    mono, encoding = (words[words.index(flag) + 1] for flag in ("--mono", "--encoding"))
+    assert list(read_lines(folder / "exp" / mono, encoding)) == ["café", "naïve"]
 
 
 @pytest.mark.parametrize("option", ["--minutes=9", "--mono=news"])

@@ -82,8 +82,9 @@ class Parent:
                     k: counts[k] for k in counts if k[0] == side or self.codec.shares_vocabulary
                 }
                 by_language = {code: words for (_, code), words in texts.items()}
-                size = self._options.vocab_size or size_for(by_language.values())
-                own.update(dict.fromkeys(new, learn(texts.values(), size)))
+                most = self._options.max_vocab_size
+                size = self._options.vocab_size or size_for(by_language.values(), most)
+                own.update(dict.fromkeys(new, learn(texts.values(), size, most)))
         return models
 
     def _words(self, counts: WordCounts) -> list[str]:

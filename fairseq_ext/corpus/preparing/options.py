@@ -9,6 +9,7 @@ class Options:
     script: str = "auto"
     units: str = "joint-bpe"
     vocab_size: int | None = None
+    max_vocab_size: int = 32_000
     target_vocab: str | None = None
     max_words: int = 250
     keep_noisy: bool = False

@@ -18,13 +18,13 @@ _EXAMPLES_OF_A_SLOT = 25
 _MOST_WORDS_FOR_BPE = 500_000
 
 
-def size_for(texts: Iterable[Counter[str]]) -> int:
+def size_for(texts: Iterable[Counter[str]], most: int) -> int:
     """About as many units as there are words that recur. A small model learns those best whole.
 
     `texts` has the word counts of each language.
     """
     size = sum(11 * math.sqrt(words.total()) for words in texts)
-    return min(max(int(round(size, -2)), 1000), 32_000)
+    return min(max(int(round(size, -2)), 1000), most)
 
 
 def taught_slots(counts: WordCounts) -> int:
@@ -40,8 +40,8 @@ def merged(counters: Iterable[Counter[str]]) -> Counter[str]:
     return total
 
 
-def learn(texts: Collection[Counter[str]], size: int | None) -> Bpe:
-    size, words = size or size_for(texts), merged(texts)
+def learn(texts: Collection[Counter[str]], size: int | None, most: int) -> Bpe:
+    size, words = size or size_for(texts, most), merged(texts)
     if len(words) > _MOST_WORDS_FOR_BPE:
         words = Counter(dict(words.most_common(_MOST_WORDS_FOR_BPE)))
     return Bpe(learn_bpe(words, size))
@@ -52,11 +52,11 @@ def learn_vocabularies(
 ) -> dict[Side, Vocabulary]:
     sources = {code: words for (side, code), words in counts.items() if side == "source"}
     targets = {code: words for (side, code), words in counts.items() if side == "target"}
-    size = options.vocab_size
+    size, most = options.vocab_size, options.max_vocab_size
     if options.target_vocab == "shared" or (
         not options.target_vocab and options.units == "joint-bpe"
     ):
-        bpe = learn(counts.values(), size or size_for((targets | sources).values()))
+        bpe = learn(counts.values(), size or size_for((targets | sources).values(), most), most)
         target = Vocabulary.for_writing(bpe, targets, merged(targets.values()))
         source = Vocabulary.build(dict.fromkeys(sources, bpe), [], targets, first=target.symbols)
         return {"source": source, "target": target}
@@ -66,10 +66,10 @@ def learn_vocabularies(
         target_side = threads.submit(lambda: given_target or _own_target(targets, options))
         models, words = {}, []
         if options.units == "joint-bpe":
-            models = dict.fromkeys(sources, learn(sources.values(), size))
+            models = dict.fromkeys(sources, learn(sources.values(), size, most))
         elif options.units == "separate-bpe":
             each = size and max(size // len(sources), 1)  # the size is a total
-            learned = threads.map(lambda own: learn([own], each), sources.values())
+            learned = threads.map(lambda own: learn([own], each, most), sources.values())
             models = dict(zip(sources, learned, strict=True))
         else:
             words = [word for word, _ in merged(sources.values()).most_common(size or MOST_WORDS)]
@@ -80,5 +80,5 @@ def learn_vocabularies(
 
 
 def _own_target(targets: dict[str, Counter[str]], options: Options) -> Vocabulary:
-    bpe = learn(targets.values(), int(options.target_vocab or 0))
+    bpe = learn(targets.values(), int(options.target_vocab or 0), options.max_vocab_size)
     return Vocabulary.for_writing(bpe, targets, merged(targets.values()))

@@ -46,6 +46,16 @@ def test_each_dropped_pair_is_counted_and_listed(noisy, tmp_path):
     assert listed["wrong script"]["target"] == "'=this is a cat"
 
 
+def test_a_limit_bounds_the_vocabulary_unless_a_size_is_given(corpus, tmp_path):
+    def size(name, **options):
+        codec = prepare([corpus], [KAZAKH], tmp_path / name, Options(**options))[1]
+        return len(codec.vocabularies["source"].symbols)
+
+    limited = size("limited", max_vocab_size=100)
+    assert limited == size("exact", vocab_size=100)
+    assert limited < size("given", max_vocab_size=100, vocab_size=150)
+
+
 def test_quality_filters_can_be_turned_off(noisy, tmp_path):
     manifest, _ = prepare(noisy, [KAZAKH], tmp_path / "out", Options(keep_noisy=True))
     assert manifest.pairs[KAZAKH].dropped.keys() == {"empty", "over-long", "in dev or test"}

@@ -1,7 +1,8 @@
 import pytest
 
 from fairseq_ext import UserError
-from fairseq_ext.workflow.budget import Machine, plan_budget
+from fairseq_ext.corpus.preparing.options import Options
+from fairseq_ext.workflow.budget import Machine, most_units, plan_budget
 from fairseq_ext.workflow.plan import Preset
 from tests.commands import ROOT
 
@@ -14,6 +15,11 @@ def test_the_plan_follows_the_users_own_flags(data):
     flags = QUICK.flags(data, None, own)
     assert flags[-4:] == own and "--pair-weights" not in flags
     assert int(flags[flags.index("--save-interval-updates") + 1]) <= 30
+
+
+def test_only_a_short_run_has_a_smaller_vocabulary():
+    short, middling, long = (most_units(BEST, minutes) for minutes in (5, 60, 600))
+    assert short < middling < long == Options().max_vocab_size
 
 
 def test_a_model_of_several_targets_gets_no_finish(data):
