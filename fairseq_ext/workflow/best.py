@@ -71,10 +71,10 @@ class Best:
         if self._relatives:
             leader, data = self._race(budget)
             candidates += ["first", "alone"]
-            if self._request.minutes:  # one language has fewer units, and so quicker updates
-                budget = budget.hastened(_speed(f"train.{leader}") / _speed("train.first"))
+            budget = _rest(budget, "first", leader, "first", "alone")
         if self._mono:
             leader = self._learn_backwards(budget, leader, data)
+            budget = _rest(budget, "reverse", leader, leader, "reverse")
             data = self._back_translate(data)
             candidates.append(leader)
         members = [f"member{number}" for number in range(1, budget.members + 1)]
@@ -183,9 +183,18 @@ def _model(name: str) -> str:
 
 
 def _speed(step: str) -> float:
-    """Updates a second, in a run's second half. The first also compiles kernels."""
-    speeds = read_curves(Path(f"logs/{step}.log"))["ups"]
-    return statistics.harmonic_mean([speeds[n] for n in speeds if 2 * n > max(speeds)])
+    """Updates a second, but for the first few, which compile kernels, and a laptop's sleep."""
+    logged = read_curves(Path(f"logs/{step}.log"))["ups"]
+    speeds = [logged[n] for n in logged if 2 * n > min(_TIMED_UPDATES, max(logged))]
+    return statistics.harmonic_mean([s for s in speeds if 10 * s > statistics.median(speeds)])
+
+
+def _rest(budget: Budget, done: str, leader: str, *runs: str) -> Budget:
+    """From the round's logs and not the clock, so that a resumed run comes to the same."""
+    if budget.seconds is None:
+        return budget
+    took = budget.updates[done] / min(_speed(f"train.{name}") for name in runs)
+    return budget.after(done, took, _speed(f"train.{leader}"))
 
 
 def _dev_chrf(name: str) -> float:

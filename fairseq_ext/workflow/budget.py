@@ -10,7 +10,8 @@ from fairseq_ext.workflow.plan import Preset
 
 _SECTION = "best"
 _FEWEST_UPDATES = 20
-_MOST_HASTE = 2  # more is likelier a busy machine than a smaller vocabulary
+# A machine that was busy for one round may be quiet in the next, and the other way round.
+_LEAST_CHANGE, _MOST_CHANGE = 0.25, 2
 
 
 @dataclass(frozen=True)
@@ -26,11 +27,15 @@ class Budget:
     size: str
     members: int
     updates: dict[str, int]  # of each run in the rounds first, reverse and member
+    seconds: float | None = None  # for one run of each of those rounds, if the time is limited
 
-    def hastened(self, factor: float) -> "Budget":
-        """For updates that are so many times quicker than those that were timed."""
-        factor = min(max(factor, 1), _MOST_HASTE)
-        return replace(self, updates={n: round(factor * self.updates[n]) for n in self.updates})
+    def after(self, done: str, took: float, speed: float) -> "Budget":
+        """The other rounds, fitted into the time that is left at so many updates a second."""
+        assert self.seconds is not None
+        left = self.seconds - took
+        rest = {name: count for name, count in self.updates.items() if name != done}
+        factor = min(max(left * speed / sum(rest.values()), _LEAST_CHANGE), _MOST_CHANGE)
+        return replace(self, updates={n: round(factor * rest[n]) or 1 for n in rest}, seconds=left)
 
 
 def most_units(preset: Preset, minutes: float) -> int:
@@ -79,8 +84,8 @@ def plan_budget(
     seconds = left * rule("share_for_training")
     most = round(rule("most_passes") * tokens["member"] / preset.rule("max_tokens"))
     for size in reversed(sizes):  # the largest that gets enough updates
-        room = seconds / machine.seconds_an_update(size) if seconds > 0 else 0
-        each = bisect.bisect(range(max(most, enough)), room, key=length)
+        pace = machine.seconds_an_update(size) if seconds > 0 else math.inf
+        each = bisect.bisect(range(max(most, enough)), seconds / pace, key=length)
         if each >= rule("updates_for_a_size"):
             break
     if each < _FEWEST_UPDATES:
@@ -88,4 +93,4 @@ def plan_budget(
             f"--minutes {minutes:g} leaves no time to train several models on this machine. "
             "Give more, or use --preset quick."
         )
-    return Budget(size, members, shared_out(each))
+    return Budget(size, members, shared_out(each), pace * sum(shared_out(each).values()))

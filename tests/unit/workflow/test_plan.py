@@ -50,10 +50,19 @@ def test_the_time_for_preparing_counts():
     assert budget(30, spent=600) == budget(20) != budget(30)
 
 
-def test_quicker_updates_lengthen_a_budget_within_bounds():
-    planned = budget(30)
-    longer = [planned.hastened(factor).updates["member"] for factor in (0.5, 1.5, 9)]
-    assert longer == [round(planned.updates["member"] * factor) for factor in (1, 1.5, 2)]
+@pytest.mark.parametrize("slowness", [0.8, 1, 1.5])
+def test_later_rounds_make_up_for_a_change_of_speed(slowness):
+    plan = whole = budget(30)
+    pace, spent = slowness * whole.seconds / sum(whole.updates.values()), 0
+    for name in ("first", "reverse"):
+        took = pace * plan.updates[name]
+        plan, spent = plan.after(name, took, 1 / pace), spent + took
+    assert spent + pace * plan.updates["member"] == pytest.approx(whole.seconds, abs=1)
+
+
+def test_members_still_train_when_the_time_is_used_up():
+    plan = budget(30)
+    assert plan.after("first", 10**6, 1).updates["member"] > plan.updates["member"] / 5
 
 
 def test_a_larger_model_needs_both_text_and_time():
