@@ -73,11 +73,12 @@ def borrowing(bench: Bench) -> None:
         ("pa", bench.corpus, family("pa")),
     ):
         child = pairs.partition(",")[0]
-        bench.run(f"{name}.with", corpus, pairs)
-        bench.run(f"{name}.alone", corpus, child)
-        bench.run(f"{name}.longer", corpus, child, "--updates 3000")
-        scores = (bench.chrf(f"{name}.{kind}", child) for kind in ("with", "alone", "longer"))
-        print("| {} | {} | {} | {} |".format(name, *scores), flush=True)
+        scores = []
+        for length, flags in (("", ""), (".longer", "--updates 3000")):
+            for kind, own in (("with", pairs), ("alone", child)):
+                bench.run(f"{name}.{kind}{length}", corpus, own, flags)
+                scores.append(bench.chrf(f"{name}.{kind}{length}", child))
+        print(f"| {name} | {' | '.join(scores)} |", flush=True)
 
 
 def extending(bench: Bench) -> None:
