@@ -106,7 +106,8 @@ def ranking(bench: Bench) -> None:
         chosen, gains = [ranked[place] for place in (0, 2, 5, 8)], []
         for each in chosen:
             name = f"{child}.1000.{each.language}"
-            bench.run(name, corpus, f"{pair},{each.pair}", f"--script {each.script} {short}")
+            flags = f"--script {each.script} {short} --finish-share 0.3"
+            bench.run(name, corpus, f"{pair},{each.pair}", flags)
             gains.append(bench.scores(name)[pair]["chrf"] - alone)
         cells = [f"{r.language} {r.score}: {g:+.1f}" for r, g in zip(chosen, gains, strict=True)]
         agreement = spearmanr([each.score for each in chosen], gains).statistic

@@ -1,7 +1,7 @@
 """The jobs of `--preset best`. Paths are relative to the experiment, where they run.
 
 Two models race, one with the relatives and one without. The leader goes on while another learns to
-translate backwards. The members go on from there, with back-translated text added.
+translate backwards. The members go on from there, every other one with back-translated text added.
 """
 
 import argparse
@@ -72,15 +72,16 @@ class Best:
             leader, data = self._race(budget)
             candidates += ["first", "alone"]
             budget = _rest(budget, "first", leader, "first", "alone")
+        texts = [data]
         if self._mono:
             leader = self._learn_backwards(budget, leader, data)
             budget = _rest(budget, "reverse", leader, leader, "reverse")
-            data = self._back_translate(data)
+            texts.insert(0, self._back_translate(data))  # it can do harm, so dev decides
             candidates.append(leader)
         members = [f"member{number}" for number in range(1, budget.members + 1)]
         self._run(
             [
-                self._job(name, data, budget, "member", leader, seed)
+                self._job(name, texts[seed % len(texts)], budget, "member", leader, seed)
                 for seed, name in enumerate(members, 2)
             ]
         )

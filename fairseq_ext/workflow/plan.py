@@ -81,7 +81,10 @@ class Preset:
             reader.add_argument(flag, dest="sampling")
         given, _ = reader.parse_known_args(overrides)
         updates = given.max_update or self.updates(sum(facts.tokens for facts in pairs.values()))
+        passes = updates * self.rule("max_tokens") / next(iter(pairs.values())).tokens
         weights, finish_share = self._shares(pairs)
+        if self.sections.has_option("rules", "most_finish_passes"):
+            finish_share = min(finish_share, round(self.rule("most_finish_passes") / passes, 3))
         chosen = {
             "max_update": updates,
             "max_tokens": round(self.rule("max_tokens")),
@@ -94,7 +97,6 @@ class Preset:
             del chosen["pair_weights"]
         common = self.words("fairseq-train")
         # Variation slows a short run, and pays once the child's text would be learnt by heart.
-        passes = updates * self.rule("max_tokens") / next(iter(pairs.values())).tokens
         if "variation" in self.sections and passes >= self.rule("fewest_passes", "variation"):
             common += self.words("variation")
         return [*common, *as_flags(chosen), *overrides]

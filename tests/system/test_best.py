@@ -51,11 +51,12 @@ def test_the_child_alone_gets_as_many_updates_as_with_its_relatives(best):
     assert "valid_chrf_kk-en" in logs[0] and "valid_chrf_tr-en" not in logs[0]
 
 
-def test_members_train_on_tagged_back_translations(best):
+def test_every_other_member_trains_on_tagged_back_translations(best):
     manifest, codec = open_folder(best[0] / "exp/runs/synthetic/data")
     count = next(iter(manifest.pairs.values())).lines["synthetic"]
     assert count > 300  # the relative's English as well as mono.en
-    assert f"of {count} pairs" in (best[0] / "exp/logs/train.member1.log").read_text()
+    logs = [(best[0] / f"exp/logs/train.member{n}.log").read_text() for n in (1, 2)]
+    assert [f"of {count} pairs" in log for log in logs] == [True, False]
     first = (best[0] / "exp/runs/synthetic/data/ids/synthetic.kk-en.kk.ids").read_bytes()[:4]
     assert codec.vocabularies["source"].symbols[int.from_bytes(first, "little")] == "<null>"
 

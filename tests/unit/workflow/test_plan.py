@@ -2,6 +2,8 @@ import pytest
 
 from fairseq_ext import UserError
 from fairseq_ext.corpus.preparing.options import Options
+from fairseq_ext.corpus.preparing.prepare import prepare
+from fairseq_ext.text.languages import parse_pairs
 from fairseq_ext.workflow.budget import Machine, most_units, plan_budget
 from fairseq_ext.workflow.plan import Preset
 from tests.commands import ROOT
@@ -25,6 +27,13 @@ def test_only_a_short_run_has_a_smaller_vocabulary():
 def test_a_model_of_several_targets_gets_no_finish(data):
     flags = QUICK.flags(data, None, [])
     assert float(flags[flags.index("--finish-share") + 1]) == 0
+
+
+def test_a_long_run_on_little_text_gets_a_shorter_finish(corpus, tmp_path):
+    prepare([corpus], parse_pairs("kk-en,tr-en"), tmp_path / "data", Options())
+    plans = (QUICK.flags(tmp_path / "data", updates, []) for updates in (10, 2000, 4000))
+    short, long, longer = (float(flags[flags.index("--finish-share") + 1]) for flags in plans)
+    assert short == 0.3 > long == pytest.approx(2 * longer, abs=0.002)
 
 
 def test_a_presets_missing_rule_is_named(data, write):
