@@ -78,9 +78,10 @@ def write_report(experiment: Path, others: Sequence[Path], translate: Translate,
     runs = [Run.open(path) for path in (experiment, *others)]
     sets = [_TestSet(experiment, result, translate) for result in json.loads(scores.read_bytes())]
     # The folder may also hold the runs and logs of an earlier preset.
-    is_chosen = "choice" in runs[0].manifest.settings
-    first, curves = sets[0], _curves(experiment, is_chosen)
-    raced = is_chosen and len(data.pairs) > 1
+    trials = runs[0].manifest.settings.get("choice", [])
+    tried = {name for trial in trials for name in trial["models"]}
+    first, curves = sets[0], _curves(experiment, sorted(tried))
+    raced = "alone" in tried
     rivals = _race(experiment) if raced else _without_and_with_relatives(first.served(runs))
     environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined)
     environment.filters.update(name=lambda code: Language(code).name, commas="{:,}".format)
@@ -114,10 +115,11 @@ def _without_and_with_relatives(runs: Sequence[Run]) -> list[Run]:
     return sorted([runs[0], other], key=lambda run: run.has_relatives) if other else []
 
 
-def _curves(experiment: Path, is_chosen: bool) -> dict[str, dict[str, dict[int, float]]]:
+def _curves(experiment: Path, names: list[str]) -> dict[str, dict[str, dict[int, float]]]:
     """By run. An experiment's only run has no name."""
-    logs = sorted(experiment.glob("logs/train.*.log" if is_chosen else "logs/train.log"))
-    return {log.stem[len("train.") :]: read_curves(log) for log in logs if "failed" not in log.stem}
+    folder = experiment / "logs"
+    logs = {name: folder / f"train.{name}.log" for name in names} or {"": folder / "train.log"}
+    return {name: read_curves(log) for name, log in logs.items() if log.exists()}
 
 
 def _charts(curves: dict[str, dict[str, dict[int, float]]], pairs: list[Pair]) -> list[str]:

@@ -74,6 +74,13 @@ def test_a_later_quick_run_does_not_report_the_old_race(best):
     assert "That takes a model without them" in (folder / "exp/report.html").read_text()
 
 
+def test_the_report_draws_only_the_runs_that_were_tried(best, tmp_path):
+    exp = shutil.copytree(best[0] / "exp", tmp_path / "exp")
+    shutil.copy(exp / "logs/train.member1.log", exp / "logs/train.member9.log")
+    run("fairseq-ext", "report", exp, "--out", tmp_path / "page.html")
+    assert (tmp_path / "page.html").read_text() == (exp / "report.html").read_text()
+
+
 def test_monolingual_text_keeps_its_encoding_when_the_corpus_is_imported(best, monkeypatch):
     folder = shutil.copytree(best[0], best[0].with_name("encoded"))
     (folder / "news").write_text("café\nnaïve\n", encoding="utf-16")
