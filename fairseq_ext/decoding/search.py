@@ -1,4 +1,8 @@
-"""Beam search over one network or an ensemble. It finds what fairseq's finds, with less work."""
+"""Beam search over one network or an ensemble. It is fairseq's, with less work and one change.
+
+fairseq stops once `beam` hypotheses have ended, though they may all be cut short and the one that
+goes on is far better. Here the search lasts as long as such a one leads.
+"""
 
 import functools
 import math
@@ -121,7 +125,9 @@ def beam_search(
         best, rows, words = _best(chances, usable, so_far, beam + width)
         rows += torch.arange(len(alive), device=device)[:, None] * width
         ends = (words == EOS) & best.isfinite()
-        ending = ends[:, :beam] & (ends[:, :beam].cumsum(1) <= wanted[:, None])
+        scores = best / (step + 1) ** length_penalty
+        ending = ends & ((ends.cumsum(1) <= wanted[:, None]) | (scores > records[alive, None]))
+        ending = ending[:, :beam]
         if ending.any():
             owners, ranks = ending.nonzero(as_tuple=True)
             ended = rows[owners, ranks]
@@ -135,12 +141,12 @@ def beam_search(
                 score = total / (step + 1) ** length_penalty
                 results[sentence].append(Hypothesis([*prefix, EOS], [*sums, total], score))
             wanted = wanted - ending.sum(1)
-            scores = best[owners, ranks] / (step + 1) ** length_penalty
-            records.scatter_reduce_(0, alive[owners], scores, "amax")
+            records.scatter_reduce_(0, alive[owners], scores[owners, ranks], "amax")
 
-        is_open = (wanted > 0) & ~at_limit
+        leader, record = best.masked_fill(ends, -torch.inf).amax(1), records[alive]
+        is_open = ((wanted > 0) | (leader / (step + 1) ** length_penalty > record)) & ~at_limit
         if best_only:
-            is_open &= best.masked_fill(ends, -torch.inf).amax(1) / divisors[alive] > records[alive]
+            is_open &= leader / divisors[alive] > record
         going = is_open.nonzero()[:, 0]
         if not len(going):
             break
@@ -150,4 +156,4 @@ def beam_search(
         tokens = torch.cat([tokens[rows], words[:, None]], 1)
         totals = torch.cat([totals[rows], best[:, None]], 1)
         alive, wanted = alive[going], wanted[going]
-    return [sorted(found, key=lambda hypothesis: -hypothesis.score) for found in results]
+    return [sorted(found, key=lambda hypothesis: -hypothesis.score)[:beam] for found in results]

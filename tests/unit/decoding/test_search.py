@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 import pytest
 import torch
 from fairseq.data import Dictionary
@@ -33,7 +35,7 @@ def assert_same(found, expected):
 
 @pytest.mark.parametrize("beam", [1, 4])
 @pytest.mark.parametrize("members", [1, 2])
-def test_finds_what_fairseq_finds(beam, members):
+def test_finds_what_fairseq_finds_or_a_better_hypothesis(beam, members):
     networks = [eager_to_end(seed) for seed in range(members)]
     source = sentences(3, 8, 1, 5, 5, 2)
     dictionary = Dictionary()
@@ -45,7 +47,24 @@ def test_finds_what_fairseq_finds(beam, members):
         [(h["tokens"].tolist(), float(h["score"])) for h in each]
         for each in stock.generate([], {"net_input": inputs})
     ]
-    assert_same(search(networks, source, beam), expected)
+    found = search(networks, source, beam)
+    same = [n for n, each in enumerate(expected) if found[n][0].score < each[0][1] + 1e-4]
+    assert len(same) > len(source) / 2
+    assert_same([found[n] for n in same], [expected[n] for n in same])
+
+
+def test_a_sure_sentence_outlasts_a_beam_of_early_endings():
+    sentence, model = [5, 6, 7, 8, 9, 10, EOS], network()
+    logits = torch.zeros(TARGET_SIZE, TARGET_SIZE)  # after each symbol
+    logits[:, EOS] = 3
+    logits[[EOS, *sentence[:-1]], sentence] = 10
+    scripted = SimpleNamespace(
+        output_weight=torch.eye(TARGET_SIZE),
+        encode=model.encode,
+        step=lambda tokens, memory, history: logits[tokens],
+    )
+    (found,) = search([scripted], sentences(3), 3)
+    assert found[0].tokens == sentence and len(found) == 3
 
 
 def test_a_batch_equals_its_sentences_and_an_ensemble_of_copies():
