@@ -27,5 +27,5 @@ lint: install
 # Needs uv. torch is left out, as its dependencies differ with the hardware.
 lock:
 	echo torch | uv pip compile setup.py --all-extras --excludes /dev/stdin --universal \
-	  --python-version 3.11 --generate-hashes --no-header --no-annotate --quiet \
+	  --python-version 3.15 --upgrade --generate-hashes --no-header --no-annotate --quiet \
 	  --output-file requirements.lock

@@ -3,7 +3,7 @@
 
 set -euo pipefail
 python=$1 venv=$2
-torch=torch==2.13.0
+torch=torch==2.16.0
 export PIP_DISABLE_PIP_VERSION_CHECK=1
 
 fail() {
@@ -15,11 +15,6 @@ holds() {
   "$python" -c "import importlib.util, os, sys, sysconfig; sys.exit(not ($1))"
 }
 
-make_environment() {
-  [[ -x $venv/bin/pip ]] || "$python" -m venv "$@" "$venv" ||
-    fail "cannot make a virtual environment. On Debian or Ubuntu: sudo apt install python3-venv"
-}
-
 pip() {
   "$venv/bin/python" -m pip --quiet "$@"
 }
@@ -29,18 +24,8 @@ locked() {
   awk -v wanted="$1" '/^[a-z]/ { fairseq = /^fairseq-fixed==/ } fairseq == wanted' requirements.lock
 }
 
-holds 'sys.version_info >= (3, 10)' ||
-  fail "$python is not Python 3.10 or later. Name one: make PYTHON=python3.11 ..."
-
-if holds 'sys.version_info < (3, 11)'; then
-  holds 'importlib.util.find_spec("fairseq")' ||
-    fail "on Python 3.10 fairseq-ext uses the fairseq that you have, and $python has none." \
-      "Run 'conda install -c conda-forge fairseq', or use 'make PYTHON=python3.11 ...'."
-  echo "Installing beside the fairseq of $python."
-  make_environment --system-site-packages
-  pip install --editable '.[dev]'
-  exit
-fi
+holds 'sys.version_info >= (3, 15)' ||
+  fail "$python is not Python 3.15 or later. Name one: make PYTHON=python3.15 ..."
 
 build=$("$python" -c 'import sysconfig; print(sysconfig.get_config_var("SOABI"))')
 wheels=${XDG_CACHE_HOME:-$HOME/.cache}/fairseq-ext/$build-${torch/==/-}
@@ -55,7 +40,8 @@ if ! compgen -G "$wheels/*.whl" >/dev/null; then
   fi
 fi
 
-make_environment
+[[ -x $venv/bin/pip ]] || "$python" -m venv "$venv" ||
+  fail "cannot make a virtual environment. On Debian or Ubuntu: sudo apt install python3-venv"
 echo "[1/4] Installing PyTorch. With its GPU libraries this is a download of several GB."
 pip install "$torch"
 echo "[2/4] Installing the other libraries (about a minute)."

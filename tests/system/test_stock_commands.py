@@ -1,4 +1,4 @@
-"""fairseq's own commands with the plugin. This file also runs on conda-forge's fairseq."""
+"""fairseq's own commands with the plugin."""
 
 import re
 

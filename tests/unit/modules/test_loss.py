@@ -14,7 +14,8 @@ def test_equals_fairseqs_loss_in_values_and_gradients(smoothing, bf16, tolerance
     targets = torch.randint(9000, (300,))
     with torch.autocast("cpu", enabled=bf16):
         ours = output_loss(features, weight, targets, smoothing)
-    theirs = label_smoothed_nll_loss((features[:300] @ weight.T).log_softmax(1), targets, smoothing)
+    logits = features[:300].double() @ weight.double().T  # in fp32 the oracle is the less exact
+    theirs = label_smoothed_nll_loss(logits.log_softmax(1), targets, smoothing)
     results = [(*r, *torch.autograd.grad(2 * r[0], [features, weight])) for r in (ours, theirs)]
     for found, expected in zip(*results, strict=True):
         assert (found - expected).norm() <= tolerance * expected.norm()
