@@ -9,7 +9,6 @@ import sys
 from collections.abc import Callable, Sequence
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from types import ModuleType, NoneType
-
 lazy import dataclasses
 lazy from typing import Any, Union, get_args, get_origin
 lazy from unittest import mock

@@ -14,6 +14,9 @@ from typing import Any, BinaryIO
 from unittest import mock
 
 import torch
+lazy from fairseq import checkpoint_utils, trainer
+lazy from fairseq.data.data_utils import batch_by_size
+lazy from fairseq.distributed import utils
 
 from fairseq_ext.errors import UserError
 
@@ -25,17 +28,13 @@ def has_bf16(device: torch.device) -> bool:
     """Whether bf16 runs on instructions of its own. Emulated, it is five times slower."""
     if device.type == "cuda":
         return torch.cuda.is_bf16_supported(including_emulation=False)
-    if hasattr(torch.cpu, "get_capabilities"):  # from torch 2.13
-        capabilities = torch.cpu.get_capabilities()
-        return any(capabilities.get(name) for name in ("avx512_bf16", "amx_bf16"))
-    return bool(torch.cpu._is_avx512_bf16_supported())
+    return any(torch.cpu.get_capabilities().get(name) for name in ("avx512_bf16", "amx_bf16"))
 
 
 @functools.cache
 def onednn_linear() -> Callable[..., torch.Tensor] | None:
     """oneDNN's product, on AMD processors: there torch's own fp32 one runs at half its speed."""
-    known = hasattr(torch.cpu, "get_capabilities")  # from torch 2.13
-    name = torch.cpu.get_capabilities().get("cpu_name", "") if known else ""
+    name = torch.cpu.get_capabilities().get("cpu_name", "")
     return getattr(torch.ops.mkldnn, "_linear_pointwise", None) if "AMD" in name else None
 
 
@@ -49,8 +48,6 @@ def tune_memory() -> None:
 
 def batch_every_item(indices: Any, sizes: Any, *limits: int | None) -> list[Any]:
     """fairseq's batches. Its main branch drops the last unless its size is a multiple of 8."""
-    from fairseq.data.data_utils import batch_by_size
-
     batches = list(batch_by_size(indices, None, sizes, *limits))
     rest = indices[sum(map(len, batches)) :]
     return [*batches, rest] if len(rest) else batches
@@ -91,8 +88,6 @@ def load_safely(load: Callable[..., Any], path: Any, *args: Any, **kwargs: Any) 
 
 
 def patch_fairseq() -> None:
-    from fairseq import checkpoint_utils
-
     stock = checkpoint_utils.load_checkpoint_to_cpu
 
     @functools.wraps(stock)
@@ -125,8 +120,6 @@ def patch_fairseq() -> None:
 
 def _write_checkpoints_whole() -> None:
     """fairseq copies over checkpoint_last.pt in place, and leaves what a full disk cut short."""
-    from fairseq import checkpoint_utils
-
     manager, stock_save = checkpoint_utils.PathManager, checkpoint_utils.torch_persistent_save
     stock_copy = manager.copy
 
@@ -158,8 +151,6 @@ def _write_checkpoints_whole() -> None:
 
 def _follow_launchers() -> None:
     """fairseq ignores torchrun on machines with one GPU, and divides by zero on those with none."""
-    from fairseq.distributed import utils
-
     stock = utils.infer_init_method
 
     def infer(cfg: Any, *args: Any, **kwargs: Any) -> None:
@@ -180,8 +171,6 @@ def _follow_launchers() -> None:
 
 def _average_real_numbers_alone() -> None:
     """--store-ema fails on a tensor of integers, such as our fingerprint."""
-    from fairseq import trainer
-
     stock = trainer.build_ema
 
     def build(model: torch.nn.Module, *args: Any, **kwargs: Any) -> Any:

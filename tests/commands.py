@@ -41,9 +41,7 @@ def refusal(*words, **options):
 
 
 def fairseq(command, data, *flags, **options):
-    # As a module: a fairseq that was installed elsewhere has no scripts in this environment.
-    words = [sys.executable, "-m", f"fairseq_cli.{command}", data, *PLUGIN, *flags]
-    return options.pop("runner", run)(*words, **options)
+    return options.pop("runner", run)(f"fairseq-{command}", data, *PLUGIN, *flags, **options)
 
 
 def lines_of(path):

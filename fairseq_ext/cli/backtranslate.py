@@ -3,6 +3,13 @@ import sys
 from pathlib import Path
 
 from fairseq_ext.cli.arguments import add_beam, add_encoding, count, fraction, positive, values_for
+lazy from fairseq_ext.corpus.hashing import content_hash
+lazy from fairseq_ext.corpus.manifest import open_folder
+lazy from fairseq_ext.corpus.synthetic.adding import add_synthetic
+lazy from fairseq_ext.corpus.synthetic.choosing import Options
+lazy from fairseq_ext.corpus.synthetic.journal import Journal
+lazy from fairseq_ext.decoding.translator import Translator
+lazy from fairseq_ext.text.languages import parse_pair
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -29,19 +36,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from fairseq_ext.corpus.hashing import content_hash
-    from fairseq_ext.corpus.manifest import open_folder
-    from fairseq_ext.corpus.synthetic.adding import add_synthetic
-    from fairseq_ext.corpus.synthetic.choosing import Options
-    from fairseq_ext.corpus.synthetic.journal import Journal
-    from fairseq_ext.text.languages import parse_pair
-
     source, target = parse_pair(args.pair) if args.pair else (None, None)
     pair = open_folder(args.data)[0].choose_pair(source, target, args.data)
     journal = None
     if args.model:
-        from fairseq_ext.decoding.translator import Translator
-
         translator = Translator.load(args.model)
         reverse, done = (pair.target, pair.source), 0
         translator.route(*reverse)

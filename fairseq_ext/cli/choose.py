@@ -1,6 +1,8 @@
 import argparse
 from pathlib import Path
 
+lazy from fairseq_ext.training.choosing import choose
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("data", type=Path, metavar="DATA", help="its first pair's dev set decides")
@@ -9,8 +11,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from fairseq_ext.training.choosing import choose
-
     for each in choose(args.models, args.data, args.out):
         print(
             f"dev chrF {each.chrf:.2f}, BLEU {each.bleu:.2f}: {' + '.join(each.models)}, "

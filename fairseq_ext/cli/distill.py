@@ -2,6 +2,7 @@ import argparse
 from pathlib import Path
 
 from fairseq_ext.cli.arguments import add_beam
+lazy from fairseq_ext.decoding.distilling import distil
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -12,7 +13,5 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from fairseq_ext.decoding.distilling import distil
-
     for pair, count in distil(args.model, args.data, args.out, args.beam).items():
         print(f"{pair}: translated {count:,} training sources")

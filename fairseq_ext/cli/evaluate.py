@@ -2,6 +2,8 @@ import argparse
 from pathlib import Path
 
 from fairseq_ext.cli.arguments import add_beam
+lazy from fairseq_ext.decoding.translator import Translator
+lazy from fairseq_ext.evaluation.test_sets import evaluate
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -13,9 +15,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from fairseq_ext.decoding.translator import Translator
-    from fairseq_ext.evaluation.test_sets import evaluate
-
     translator = Translator.load(args.model)
     results = evaluate(
         lambda lines, pair: translator.translate(lines, pair.source, pair.target, args.beam),

@@ -1,6 +1,8 @@
 import argparse
 from pathlib import Path
 
+lazy from fairseq_ext.decoding.model_folder import export
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("model", type=Path, metavar="MODEL", help="made by `fairseq-ext pack`")
@@ -20,6 +22,4 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from fairseq_ext.decoding.model_folder import export
-
     print(f"{export(args.model, args.out, args.numbers)} has a model for each target language")

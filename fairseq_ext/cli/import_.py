@@ -3,6 +3,9 @@ from pathlib import Path
 
 from fairseq_ext.cli.arguments import add_encoding, comma_separated, count, values_for
 from fairseq_ext.errors import UserError
+lazy from fairseq_ext.corpus.importing.found import Options
+lazy from fairseq_ext.corpus.importing.importing import import_files
+lazy from fairseq_ext.text.languages import parse_pairs
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -42,10 +45,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from fairseq_ext.corpus.importing.found import Options
-    from fairseq_ext.corpus.importing.importing import import_files
-    from fairseq_ext.text.languages import parse_pairs
-
     if args.columns and len(args.columns) != 2:
         raise UserError("--columns takes two headings or numbers, such as --columns 2,3.")
     options = Options(**values_for(Options, args))

@@ -6,6 +6,11 @@ from typing import Any
 
 from fairseq_ext.cli.arguments import add_encoding, positive
 from fairseq_ext.errors import UserError
+lazy from fairseq_ext.corpus.outputs import write_new_text
+lazy from fairseq_ext.corpus.overlap import overlaps
+lazy from fairseq_ext.corpus.ranking import rank
+lazy from fairseq_ext.evaluation.charts import heat_map
+lazy from fairseq_ext.text.languages import Language, language
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -42,8 +47,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from fairseq_ext.corpus.overlap import overlaps
-
     if args.rank:
         _rank(args)
         return
@@ -61,9 +64,6 @@ def run(args: argparse.Namespace) -> None:
 
 
 def _rank(args: argparse.Namespace) -> None:
-    from fairseq_ext.corpus.ranking import rank
-    from fairseq_ext.text.languages import Language, language
-
     if args.heat_map:
         raise UserError("--heat-map draws prepared data. Leave it out, or leave out --rank.")
     relatives = rank(args.folders, language(args.rank).code, args.encoding)
@@ -77,9 +77,6 @@ def _rank(args: argparse.Namespace) -> None:
 
 
 def _draw(rows: list[dict[str, Any]], out: Path) -> None:
-    from fairseq_ext.corpus.outputs import write_new_text
-    from fairseq_ext.evaluation.charts import heat_map
-
     if out.suffix.lower() != ".svg":
         raise UserError(f"--heat-map writes SVG. Name the file {out.stem}.svg.")
     shares = {(row["language"], row["other"]): row["share"] for row in rows}

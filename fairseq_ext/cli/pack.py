@@ -1,6 +1,8 @@
 import argparse
 from pathlib import Path
 
+lazy from fairseq_ext.decoding.model_folder import pack
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("data", type=Path, metavar="DATA", help="what they were trained on")
@@ -11,7 +13,5 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from fairseq_ext.decoding.model_folder import pack
-
     manifest = pack(args.data, args.checkpoints, args.out)
     print(f"{args.out} translates {', '.join(map(str, manifest.pairs))}")

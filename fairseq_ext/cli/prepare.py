@@ -3,6 +3,9 @@ from pathlib import Path
 
 from fairseq_ext.cli.arguments import add_encoding, positive, values_for
 from fairseq_ext.corpus.preparing.options import Options
+lazy from fairseq_ext.corpus.manifest import open_folder
+lazy from fairseq_ext.corpus.preparing.prepare import DROPPED, prepare
+lazy from fairseq_ext.text.languages import parse_pairs
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -62,10 +65,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from fairseq_ext.corpus.manifest import open_folder
-    from fairseq_ext.corpus.preparing.prepare import DROPPED, prepare
-    from fairseq_ext.text.languages import parse_pairs
-
     options = Options(**values_for(Options, args))
     manifest, codec = prepare(args.corpora, parse_pairs(args.pairs), args.out, options)
     for pair, facts in manifest.pairs.items():

@@ -2,6 +2,9 @@ import argparse
 import functools
 from pathlib import Path
 
+lazy from fairseq_ext.decoding.translator import Translator
+lazy from fairseq_ext.evaluation.report import write_report
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("experiment", type=Path, metavar="EXP", help="a recipe's --out")
@@ -21,9 +24,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from fairseq_ext.decoding.translator import Translator
-    from fairseq_ext.evaluation.report import write_report
-
     out = args.out or args.experiment / ("comparison.html" if args.others else "report.html")
     load = functools.cache(Translator.load)
     write_report(

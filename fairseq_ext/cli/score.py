@@ -4,6 +4,11 @@ from pathlib import Path
 
 from fairseq_ext.cli.arguments import add_encoding, comma_separated
 from fairseq_ext.errors import UserError
+lazy from fairseq_ext.corpus.lines import read_aligned
+lazy from fairseq_ext.evaluation.amfm import amfm_metrics
+lazy from fairseq_ext.evaluation.metrics import LABELS
+lazy from fairseq_ext.evaluation.scores import Scorer
+lazy from fairseq_ext.text.languages import language
 
 _USUAL = ["bleu", "chrf", "chrf++", "tokenised_bleu"]
 
@@ -33,17 +38,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from fairseq_ext.corpus.lines import read_aligned
-    from fairseq_ext.evaluation.metrics import LABELS
-    from fairseq_ext.evaluation.scores import Scorer
-    from fairseq_ext.text.languages import language
-
     if unknown := set(args.metrics) - set(_USUAL):
         raise UserError(f"--metrics has no {min(unknown)!r}. Choose from {','.join(_USUAL)}.")
     fitted = {}
     if args.amfm:
-        from fairseq_ext.evaluation.amfm import amfm_metrics
-
         fitted = amfm_metrics(args.amfm, args.encoding)
     code, names = args.lang and language(args.lang).code, [*args.metrics, *fitted]
 

@@ -3,6 +3,8 @@ import sys
 from pathlib import Path
 
 from fairseq_ext.cli.arguments import add_encoding
+lazy from fairseq_ext.corpus.lines import read_lines
+lazy from fairseq_ext.text.conversion import converter
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -16,8 +18,5 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from fairseq_ext.corpus.lines import read_lines
-    from fairseq_ext.text.conversion import converter
-
     convert = converter(args.lang, args.script, args.reverse)
     sys.stdout.writelines(convert(line) + "\n" for line in read_lines(args.input, args.encoding))

@@ -7,6 +7,13 @@ from pathlib import Path
 
 from fairseq_ext.cli.arguments import add_beam, add_encoding, comma_separated, positive
 from fairseq_ext.errors import UserError
+lazy from fairseq_ext.corpus.lines import suffix_of
+lazy from fairseq_ext.corpus.outputs import refuse_existing, write_new_text
+lazy from fairseq_ext.corpus.streams import read_batches
+lazy from fairseq_ext.corpus.tables import DELIMITED, WORKBOOKS
+lazy from fairseq_ext.corpus.tables.filling import Filler
+lazy from fairseq_ext.decoding.translator import Translator
+lazy from fairseq_ext.text.languages import Pair
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -45,13 +52,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from fairseq_ext.corpus.lines import suffix_of
-    from fairseq_ext.corpus.outputs import refuse_existing, write_new_text
-    from fairseq_ext.corpus.streams import read_batches
-    from fairseq_ext.corpus.tables import DELIMITED, WORKBOOKS
-    from fairseq_ext.decoding.translator import Translator
-    from fairseq_ext.text.languages import Pair
-
     path = args.input or args.file
     is_table = path is not None and suffix_of(path) in (*DELIMITED, *WORKBOOKS)
     if is_table and not args.output:
@@ -69,8 +69,6 @@ def run(args: argparse.Namespace) -> None:
         translator.translate, source=pair.source, target=pair.target, beam=args.beam
     )
     if is_table:
-        from fairseq_ext.corpus.tables.filling import Filler
-
         filler = Filler(pair, args.columns, translate)
         filler.fill(path, args.output, args.encoding)
         print(f"{args.output}: filled {filler.filled:,} empty cells", file=sys.stderr)

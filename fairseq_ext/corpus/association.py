@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+lazy from scipy import sparse
 
 from fairseq_ext.corpus.binary import Sentences
 from fairseq_ext.corpus.manifest import ids_path
@@ -17,8 +18,6 @@ _MOST_TOKENS = 500_000  # of a pair
 
 def associations(folder: Path, pairs: Iterable[Pair], codec: Codec) -> Any:
     """Sparse, source units x target units: the squared cosine of the lines that they occur in."""
-    from scipy import sparse
-
     sides: list[list[Any]] = [[], []]
     for pair in pairs:
         both = [Sentences.read(ids_path(folder, "train", pair, code)) for code in pair]

@@ -52,12 +52,12 @@ class Sentences:
         return type(self), (self.ids, self.lengths, self.words)
 
     @classmethod
-    def of(cls, sentences: Sequence[Sequence[int]]) -> "Sentences":
+    def of(cls, sentences: Sequence[Sequence[int]]) -> Sentences:
         ids = np.fromiter(itertools.chain.from_iterable(sentences), _DTYPE)
         return cls(ids, np.fromiter(map(len, sentences), _DTYPE))
 
     @classmethod
-    def encode(cls, lines: Iterable[str], vocabulary: Vocabulary, code: str) -> "Sentences":
+    def encode(cls, lines: Iterable[str], vocabulary: Vocabulary, code: str) -> Sentences:
         """Lines of words, in a form that another process can read."""
         result = cls.of([vocabulary.encode(line, code) for line in lines])
         is_new = result.ids >= len(vocabulary.symbols)
@@ -67,7 +67,7 @@ class Sentences:
         return result
 
     @classmethod
-    def read(cls, stem: Path, vocabulary: Vocabulary | None = None) -> "Sentences":
+    def read(cls, stem: Path, vocabulary: Vocabulary | None = None) -> Sentences:
         """`padded` needs the `vocabulary`, to give the file's own words their ids."""
         ids, lengths, spellings = _paths(stem)
         try:
@@ -81,7 +81,7 @@ class Sentences:
         handles = np.array([*map(vocabulary.handle, words)])[::-1] if words and vocabulary else None
         return cls(mapped, sizes, words, handles, stem)
 
-    def after(self, first: int) -> "Sentences":
+    def after(self, first: int) -> Sentences:
         """With this id before each sentence."""
         return type(self)(np.insert(self.ids, self.starts, first), self.lengths + 1, self.words)
 

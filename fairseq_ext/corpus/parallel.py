@@ -8,10 +8,9 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
-from typing import Any, TypeVar
+from typing import Any
 
-Item = TypeVar("Item")
-Result = TypeVar("Result")
+lazy import joblib
 
 _CHUNK_ITEMS = 2000
 _CHUNK_CHARACTERS = 2_000_000
@@ -19,12 +18,10 @@ _worker: Callable[[Any], Any]
 
 
 def usable_cores() -> int:
-    import joblib
-
     return min(joblib.cpu_count(), int(os.environ.get("FAIRSEQ_EXT_WORKERS", 16)))
 
 
-def chunks(
+def chunks[Item](
     items: Iterable[Item], size: Callable[[Item], int], most: int = _CHUNK_ITEMS
 ) -> Iterator[list[Item]]:
     chunk: list[Item] = []
@@ -58,7 +55,7 @@ def _work(job: object) -> object:
     return _worker(job)
 
 
-def parallel_map(
+def parallel_map[Item, Result](
     make_worker: Callable[[], Callable[[Item], Result]], jobs: Iterable[Item]
 ) -> Iterator[tuple[Item, Result]]:
     """Each job with its result. A process makes its worker once, so its caches last."""

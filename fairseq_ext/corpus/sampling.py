@@ -2,14 +2,13 @@
 
 import itertools
 from collections.abc import Callable, Iterable, Iterator
-from typing import TypeVar
 
 import numpy as np
 
-Item = TypeVar("Item")
 
-
-def sample(read: Callable[[], Iterable[Item]], most: int | None, seed: int = 1) -> Iterator[Item]:
+def sample[Item](
+    read: Callable[[], Iterable[Item]], most: int | None, seed: int = 1
+) -> Iterator[Item]:
     """At most so many items, in their order and the same on every run, from two passes."""
     if most is None:
         return iter(read())

@@ -28,7 +28,7 @@ class Part:
     references: list[str] = field(default_factory=list)
 
     @classmethod
-    def read(cls, folder: Path, split: str, pair: Pair, vocabulary: Vocabulary) -> "Part":
+    def read(cls, folder: Path, split: str, pair: Pair, vocabulary: Vocabulary) -> Part:
         """`vocabulary` is the source's."""
         source = Sentences.read(ids_path(folder, split, pair, pair.source), vocabulary)
         part = cls(pair, source, Sentences.read(ids_path(folder, split, pair, pair.target)))
@@ -103,7 +103,7 @@ class PairsDataset(FairseqDataset):
 
         def gather(sides: Sequence[Any], lengths: Integers) -> torch.Tensor:
             padded = np.empty((len(indices), lengths[indices].max()), np.int64)
-            for part in np.unique(parts):
+            for part in np.unique(parts).tolist():
                 padded[parts == part] = sides[part].padded(
                     lines[parts == part], padded.shape[1], PAD
                 )

@@ -14,6 +14,8 @@ from fairseq_ext.errors import UserError
 from fairseq_ext.text.codec import Codec, Source
 from fairseq_ext.text.languages import Pair
 from fairseq_ext.text.sentences import join_parts, split_line
+lazy from fairseq_ext.decoding.exported import ExportedEngine, has_gpu
+lazy from fairseq_ext.decoding.torch_engine import TorchEngine
 
 WIDEST_BEAM = 100
 # In units: lines that are never split, and sentences that always are.
@@ -36,21 +38,17 @@ class Translator:
     @classmethod
     def load(
         cls, folder: str | os.PathLike[str], device: str | None = None, precision: str = "auto"
-    ) -> "Translator":
+    ) -> Translator:
         """Open a model folder. A `precision` of bf16 or fp32 runs torch, not the export."""
         if precision not in ("auto", "bf16", "fp32"):
             raise UserError(f"there is no precision {precision!r}. Use auto, bf16 or fp32.")
         folder = Path(folder)
         manifest, codec = open_model(folder)
         if precision == "auto" and exported_path(folder).is_dir():
-            from fairseq_ext.decoding.exported import ExportedEngine, has_gpu
-
             is_large = manifest.members[0]["parameters"] > _PARAMETERS_FOR_A_GPU
             wants_gpu = device != "cpu" if device else is_large and has_gpu()
             if not (wants_gpu and weights_path(folder, 0).exists()):
                 return cls(folder, manifest, codec, ExportedEngine(folder, manifest, codec, device))
-        from fairseq_ext.decoding.torch_engine import TorchEngine
-
         return cls(folder, manifest, codec, TorchEngine(folder, manifest, codec, device, precision))
 
     @property

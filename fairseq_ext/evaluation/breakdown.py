@@ -35,7 +35,7 @@ class Breakdown:
         """In quarters, so that it suits interface strings and verses alike."""
         lengths = self._lengths
         cuts = np.percentile(lengths, _QUARTILES, method="lower").tolist()
-        starts = sorted({min(lengths), *(cut + 1 for cut in cuts)})
+        starts = sorted({min(lengths), *(int(cut) + 1 for cut in cuts)})
         labels = {
             start: f"{start} to {end - 1}" if end - 1 > start else str(start)
             for start, end in itertools.pairwise([*starts, max(lengths) + 1])

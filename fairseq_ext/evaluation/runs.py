@@ -20,7 +20,7 @@ class Run:
     manifest: Manifest
 
     @classmethod
-    def open(cls, path: Path) -> "Run":
+    def open(cls, path: Path) -> Run:
         """An experiment or a model folder."""
         model = path / "model" if (path / "model").is_dir() else path
         parts = model.resolve().parts

@@ -12,6 +12,7 @@ from fairseq_ext.corpus.outputs import new_folder, write_lines
 from fairseq_ext.errors import UserError
 from fairseq_ext.evaluation.scores import METRICS, Scorer
 from fairseq_ext.text.languages import Pair
+lazy from fairseq_ext.evaluation.identification import Identifier
 
 SCORES = "scores.json"
 
@@ -32,8 +33,6 @@ def evaluate(
         )
     identifier = None
     if len(targets) > 1:
-        from fairseq_ext.evaluation.identification import Identifier
-
         identifier = Identifier(data)
     results = []
     with new_folder(out) as folder:

@@ -5,6 +5,10 @@ from typing import Any
 
 import torch
 from torch import Tensor, nn
+lazy from scipy import sparse
+lazy from sklearn.feature_extraction.text import TfidfVectorizer
+lazy from sklearn.neighbors import NearestNeighbors
+lazy from sklearn.preprocessing import normalize
 
 from fairseq_ext.modules.embedding import Lookup
 from fairseq_ext.modules.network import Network
@@ -61,11 +65,6 @@ def _copy(rows: Tensor, names: Sequence[str], old: Tensor, old_names: Sequence[s
 
 def _start_from_alike(table: Tensor, new: list[int], names: Sequence[str], meanings: Any) -> None:
     """Each new row becomes a mean of the old ones that are spelt, and translated, most like it."""
-    from scipy import sparse
-    from sklearn.feature_extraction.text import TfidfVectorizer
-    from sklearn.neighbors import NearestNeighbors
-    from sklearn.preprocessing import normalize
-
     features = TfidfVectorizer(analyzer="char", ngram_range=(1, 4)).fit_transform(names)
     if meanings is not None:
         features = sparse.hstack([features, _MEANING * normalize(meanings)], "csr")

@@ -21,7 +21,7 @@ class Memory:
     mask: Tensor  # to add to attention scores
     languages: Tensor  # to translate into
 
-    def select(self, sentences: Tensor) -> "Memory":
+    def select(self, sentences: Tensor) -> Memory:
         tensors = [tensor.index_select(0, sentences) for tensor in self.tensors]
         return Memory(tensors, self.mask[sentences], self.languages[sentences])
 
@@ -78,7 +78,7 @@ class Network(nn.Module, ABC):
     def output_weight(self) -> Tensor:
         """V x D: turns features into logits."""
 
-    def start_from(self, other: "Network", leave_out: tuple[str, ...] = ()) -> int:
+    def start_from(self, other: Network, leave_out: tuple[str, ...] = ()) -> int:
         """Copy each weight that has the same name and size there. Returns how many."""
         own = {k: v for k, v in self.state_dict().items() if not k.endswith(leave_out)}
         fitting = {

@@ -48,7 +48,7 @@ class SoftDecoupledEncoding(nn.Module):
             groups = x.split(torch.bincount(languages, minlength=len(self.specific)).tolist())
             # In full precision: bf16 would compile a kernel for each size of group.
             with torch.autocast(x.device.type, enabled=False):
-                x = torch.cat(list(map(torch.mm, groups, self.matrices()))).tanh()  # 2
+                x = torch.cat(list(map(torch.mm, groups, self.matrices(), strict=True))).tanh()  # 2
         if self.latent is not None:
             filled = functional.pad(x, (0, 0, 0, -len(x) % ROW_MULTIPLE))
             x = x + ((filled @ self.latent.T).softmax(1) @ self.latent)[: len(x)]  # 3 and 4

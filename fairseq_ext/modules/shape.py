@@ -5,11 +5,9 @@ Each field of a shape is also a flag of `fairseq-train`.
 
 from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass, field, fields
-from typing import Any, TypeVar
+from typing import Any, Self
 
 from fairseq_ext.errors import UserError, flag_for
-
-AnyShape = TypeVar("AnyShape", bound="Shape")
 
 
 def _option(default: Any, text: str, alias: str | None = None, **limits: Any) -> Any:
@@ -34,7 +32,7 @@ class Shape:
     sde_specific: str = _choice("the language matrices", "none", "identity", "random")
 
     @classmethod
-    def of(cls: type[AnyShape], config: Mapping[str, Any]) -> AnyShape:
+    def of(cls, config: Mapping[str, Any]) -> Self:
         shape = cls(**{each.name: config[each.name] for each in fields(cls) if each.name in config})
         if problems := shape.problems():
             raise UserError("; ".join(problems) + ".")

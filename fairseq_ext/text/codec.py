@@ -89,7 +89,7 @@ class Codec:
         return files
 
     @classmethod
-    def of(cls, files: Mapping[str, bytes]) -> "Codec":
+    def of(cls, files: Mapping[str, bytes]) -> Codec:
         models = {name: Bpe(files[name]) for name in fnmatch.filter(files, "bpe.*.model")}
         vocabularies = {}
         for side in SIDES:
@@ -112,7 +112,7 @@ class Codec:
             (parent / FOLDER / name).write_bytes(content)
 
     @classmethod
-    def load(cls, parent: Path) -> "Codec":
+    def load(cls, parent: Path) -> Codec:
         return cls.of({path.name: path.read_bytes() for path in (parent / FOLDER).glob("[!.]*.*")})
 
 

@@ -3,6 +3,8 @@
 import re
 import unicodedata
 
+lazy from indicnlp.transliterate.unicode_transliterate import UnicodeIndicTransliterator
+
 from fairseq_ext.text.indic import BLOCKS, LIBRARY_CODES
 
 # Signs of one script that Devanagari spells out. Folding them loses the way back.
@@ -54,8 +56,6 @@ class Devanagari:
     """`fold` is for text that a model reads; `convert` and `revert` for text that it writes."""
 
     def __init__(self, script: str) -> None:
-        from indicnlp.transliterate.unicode_transliterate import UnicodeIndicTransliterator
-
         self._script = script
         self._library = UnicodeIndicTransliterator.transliterate
         code = LIBRARY_CODES[script]

@@ -5,6 +5,8 @@ import re
 import unicodedata
 from collections.abc import Callable
 
+lazy from indicnlp.normalize.indic_normalize import IndicNormalizerFactory
+
 # IndicNLP works by script, and takes any language of a script as its name.
 LIBRARY_CODES = {
     "Deva": "hi",
@@ -41,8 +43,6 @@ _PIPE_FOR_DANDA = re.compile(r"(?<=[\u0900-\u0b7f])(?:( ?)\|$|\|(?= ))")
 
 @functools.cache
 def _normalisers() -> list[Callable[[str], str]]:
-    from indicnlp.normalize.indic_normalize import IndicNormalizerFactory
-
     factory = IndicNormalizerFactory()
     return [factory.get_normalizer(code).normalize for code in LIBRARY_CODES.values()]
 

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import langcodes
+lazy from langcodes.data_dicts import LIKELY_SUBTAGS
+lazy from qq import Database
 
 from fairseq_ext.errors import UserError
 
@@ -36,8 +38,6 @@ class Language:
     @property
     def script(self) -> str | None:
         """The ISO 15924 code of the usual script, where CLDR knows it."""
-        from langcodes.data_dicts import LIKELY_SUBTAGS
-
         return self._tag.maximize().script if self.code in LIKELY_SUBTAGS else None
 
     @property
@@ -47,8 +47,6 @@ class Language:
     @property
     def family(self) -> list[str]:
         """Glottolog's groups, widest first. Takes seconds to load: keep it out of translation."""
-        from qq import Database
-
         try:
             languoid = Database.load().guess(self.alpha3)
         except KeyError:

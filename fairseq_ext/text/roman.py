@@ -14,6 +14,7 @@ from typing import Any
 from fontTools.unicodedata import script as script_of
 
 from fairseq_ext.text import marks
+lazy from fairseq_ext.text.uroman_library import OnDemandUroman
 
 # Spellings by place: (starts a word, or not) x (ends it, before a small letter, before a capital).
 Table = dict[str, list[str]]
@@ -27,9 +28,6 @@ _LONGEST_WORD = 200
 
 @functools.cache
 def _library() -> Any:
-    # Imported late: a saved table answers for most text.
-    from fairseq_ext.text.uroman_library import OnDemandUroman
-
     return OnDemandUroman()
 
 

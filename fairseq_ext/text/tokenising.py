@@ -9,6 +9,8 @@ import re
 from collections.abc import Callable
 
 import regex
+lazy from indicnlp.tokenize.indic_tokenize import trivial_tokenize_indic
+lazy from sacremoses import MosesTokenizer
 
 from fairseq_ext.text.indic import BLOCKS
 from fairseq_ext.text.marks import JOINER, SLOTS
@@ -29,12 +31,8 @@ def detokenise(line: str) -> str:
 def library_tokeniser(code: str, script: str) -> tuple[str, Callable[[str], list[str]]]:
     """The usual tokeniser of a language, and its name."""
     if script in BLOCKS:
-        from indicnlp.tokenize.indic_tokenize import trivial_tokenize_indic
-
         # The library tears a number that starts its input.
         return "indicnlp", lambda text: list(trivial_tokenize_indic("a " + text))[1:]
-    from sacremoses import MosesTokenizer
-
     return f"moses-{code}", functools.partial(MosesTokenizer(code).tokenize, escape=False)
 
 

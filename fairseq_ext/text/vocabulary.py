@@ -56,7 +56,7 @@ class Vocabulary:
         words: Iterable[str],
         targets: Iterable[str],
         first: Sequence[str] = SPECIALS,
-    ) -> "Vocabulary":
+    ) -> Vocabulary:
         symbols = [*first, NULL, *map(language_tag, targets)]
         for bpe in dict.fromkeys(models.values()):
             symbols += bpe.pieces()
@@ -65,7 +65,7 @@ class Vocabulary:
         return cls(list(dict.fromkeys(symbols)), models)
 
     @classmethod
-    def for_writing(cls, bpe: Bpe, codes: Iterable[str], words: Iterable[str]) -> "Vocabulary":
+    def for_writing(cls, bpe: Bpe, codes: Iterable[str], words: Iterable[str]) -> Vocabulary:
         """The part of a BPE that `words` need, as the output layer is a model's largest cost."""
         pieces, used = bpe.pieces(), set(bpe.encode(" ".join(words)))
         basic = {WORD_START, *string.printable, *ALL_BYTES}

@@ -1,13 +1,11 @@
 """Most words recur, and a dictionary's look-up is far cheaper than any work on them."""
 
 from collections.abc import Callable
-from typing import TypeVar
 
-Value = TypeVar("Value")
 _MOST_WORDS = 1 << 19
 
 
-class WordCache(dict[str, Value]):
+class WordCache[Value](dict[str, Value]):
     def __init__(self, compute: Callable[[str], Value]) -> None:
         self._compute = compute
 

@@ -6,31 +6,34 @@ from pathlib import Path
 
 from fairseq_ext.cli.arguments import comma_separated, fraction, positive, values_for
 from fairseq_ext.cli.main import run_command
+lazy from fairseq_ext.corpus.excerpt import Sizes, write_excerpt
+lazy from fairseq_ext.corpus.folders import HELD_OUT, Corpus
+lazy from fairseq_ext.corpus.generated import write_corpus
+lazy from fairseq_ext.text.languages import Language, parse_pairs
+lazy from fairseq_ext.workflow.best import Best, Request
+lazy from fairseq_ext.workflow.budget import most_units
+lazy from fairseq_ext.workflow.execution import lock
+lazy from fairseq_ext.workflow.parents import continuing, data_of, pairs_to_extend
+lazy from fairseq_ext.workflow.plan import Preset, needs_import
+lazy from fairseq_ext.workflow.pool import run_side_by_side, visible_gpus
+lazy from fairseq_ext.workflow.steps import Step, run_step
+lazy from fairseq_ext.workflow.studies.wat21 import Wat21
+lazy from fairseq_ext.workflow.studies.wmt19 import Wmt19
 
 
 def _step(args: argparse.Namespace) -> None:
-    from fairseq_ext.workflow.steps import Step, run_step
-
     run_step(Step(**values_for(Step, args)))
 
 
 def _lock(args: argparse.Namespace) -> None:
-    from fairseq_ext.workflow.execution import lock
-
     lock(args.descriptor, args.exp)
 
 
 def _needs_import(args: argparse.Namespace) -> None:
-    from fairseq_ext.text.languages import parse_pairs
-    from fairseq_ext.workflow.plan import needs_import
-
     print("yes" if needs_import(args.corpora, parse_pairs(args.pairs)) else "no")
 
 
 def _plan(args: argparse.Namespace) -> None:
-    from fairseq_ext.workflow.parents import continuing
-    from fairseq_ext.workflow.plan import Preset
-
     preset = Preset(args.preset)
     if args.teacher:
         print(*preset.student_flags(args.data, args.teacher), sep="\n")
@@ -40,36 +43,22 @@ def _plan(args: argparse.Namespace) -> None:
 
 
 def _rounds(args: argparse.Namespace) -> None:
-    from fairseq_ext.workflow.plan import Preset
-
     print(2 if "best" in Preset(args.preset).sections else 1)
 
 
 def _most_units(args: argparse.Namespace) -> None:
-    from fairseq_ext.workflow.budget import most_units
-    from fairseq_ext.workflow.plan import Preset
-
     print(most_units(Preset(args.preset), args.minutes))
 
 
 def _pairs_to_extend(args: argparse.Namespace) -> None:
-    from fairseq_ext.text.languages import parse_pairs
-    from fairseq_ext.workflow.parents import pairs_to_extend
-
     print(*pairs_to_extend(args.model, parse_pairs(args.pairs), args.corpora, args.exp), sep=",")
 
 
 def _data_of(args: argparse.Namespace) -> None:
-    from fairseq_ext.workflow.parents import data_of
-
     print(data_of(args.model, args.folders))
 
 
 def _best(args: argparse.Namespace) -> None:
-    from fairseq_ext.workflow.best import Best, Request
-    from fairseq_ext.workflow.plan import Preset
-    from fairseq_ext.workflow.pool import run_side_by_side, visible_gpus
-
     def run(jobs: list[list[str]]) -> None:
         run_side_by_side([[*args.runner, *job] for job in jobs], gpus, None)
 
@@ -78,24 +67,15 @@ def _best(args: argparse.Namespace) -> None:
 
 
 def _excerpt(args: argparse.Namespace) -> None:
-    from fairseq_ext.corpus.excerpt import Sizes, write_excerpt
-    from fairseq_ext.text.languages import parse_pairs
-
     sizes = Sizes(**values_for(Sizes, args))
     write_excerpt(args.corpora, parse_pairs(args.pairs), args.mono, sizes, args.out)
 
 
 def _generate(args: argparse.Namespace) -> None:
-    from fairseq_ext.corpus.generated import write_corpus
-    from fairseq_ext.text.languages import parse_pairs
-
     write_corpus(args.out, [pair.source for pair in parse_pairs(args.pairs)])
 
 
 def _lacking(args: argparse.Namespace) -> None:
-    from fairseq_ext.corpus.folders import HELD_OUT, Corpus
-    from fairseq_ext.text.languages import Language, parse_pairs
-
     for pair in parse_pairs(args.pairs):
         for split in HELD_OUT:
             if not any(Corpus(folder).files(split, pair) for folder in args.corpora):
@@ -103,10 +83,6 @@ def _lacking(args: argparse.Namespace) -> None:
 
 
 def _study(args: argparse.Namespace) -> None:
-    from fairseq_ext.workflow.pool import run_side_by_side, visible_gpus
-    from fairseq_ext.workflow.studies.wat21 import Wat21
-    from fairseq_ext.workflow.studies.wmt19 import Wmt19
-
     kind = Wmt19 if args.paper == "wmt19" else Wat21
     study = kind(args.conf, args.pairs, args.exp, args.tables, args.seeds)
     if args.action == "excerpt-flags":

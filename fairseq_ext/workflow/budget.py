@@ -29,7 +29,7 @@ class Budget:
     updates: dict[str, int]  # of each run in the rounds first, reverse and member
     seconds: float | None = None  # for one run of each of those rounds, if the time is limited
 
-    def after(self, done: str, took: float, speed: float) -> "Budget":
+    def after(self, done: str, took: float, speed: float) -> Budget:
         """The other rounds, fitted into the time that is left at so many updates a second."""
         assert self.seconds is not None
         left = self.seconds - took

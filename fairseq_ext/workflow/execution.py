@@ -77,7 +77,7 @@ def _failure(name: str, code: int, last: str, log: Path) -> str:
     )
 
 
-def _end_with_the_recipe(process: "subprocess.Popen[str]") -> None:
+def _end_with_the_recipe(process: subprocess.Popen[str]) -> None:
     """SIGKILL reaches the shell alone, and what it started would go on writing."""
     if _RECIPE not in os.environ:
         return

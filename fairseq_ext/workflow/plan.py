@@ -42,7 +42,7 @@ class Preset:
     def _value(self, section: str, name: str, read: Any) -> Any:
         try:
             return read(self.sections[section][name])
-        except (KeyError, ValueError):
+        except KeyError, ValueError:
             raise UserError(
                 f"--preset {self.path} has no usable {name} under [{section}]. Copy that line "
                 "from a preset in the recipe's conf folder."

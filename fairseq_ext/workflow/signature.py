@@ -21,7 +21,7 @@ class Signature:
     version: int = 1
 
     @classmethod
-    def of(cls, command: Sequence[str], inputs: Sequence[Path], experiment: Path) -> "Signature":
+    def of(cls, command: Sequence[str], inputs: Sequence[Path], experiment: Path) -> Signature:
         names = {
             Path(sys.executable): "PYTHON",
             _PACKAGE: "PLUGIN",
@@ -40,7 +40,7 @@ class Signature:
             VERSIONS.get(command[1] if command[0] == "fairseq-ext" else command[0], 1),
         )
 
-    def difference(self, earlier: "Signature", inputs: Sequence[Path]) -> str:
+    def difference(self, earlier: Signature, inputs: Sequence[Path]) -> str:
         now, before = _settings(self.command), _settings(earlier.command)
         changes = [
             f"{flag} changed from {before.get(flag, 'unset')} to {now.get(flag, 'unset')}"

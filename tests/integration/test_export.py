@@ -102,7 +102,7 @@ def test_distilled_targets_are_the_teachers_translations(model, data, tmp_path):
         list(Sentences.read(ids_path(folder, "train", pair, "en")))
         for folder in (data, tmp_path / "taught")
     )
-    assert 1100 < sum(map(tuple.__eq__, real, taught)) <= len(taught) == 1200
+    assert 1100 < sum(map(tuple.__eq__, real, taught, strict=True)) <= len(taught) == 1200
     assert content_hash(spoilt) == before
 
 

@@ -23,7 +23,7 @@ def translate(model):
 def test_each_direction_gives_finished_text(translate, corpus, pair):
     stored = "tr-en" if "tr" in pair else "kk-en"
     sources, references = (lines_of(corpus / f"test.{stored}.{code}") for code in pair.split("-"))
-    right = sum(map(str.__eq__, translate(sources, *pair.split("-")), references))
+    right = sum(map(str.__eq__, translate(sources, *pair.split("-")), references, strict=True))
     assert right >= 0.8 * len(references)
 
 

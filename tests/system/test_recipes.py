@@ -80,7 +80,7 @@ def test_quickstart_without_apt_says_so_and_goes_on(tmp_path):
     assert (tmp_path / "exp/report.html").is_file()
 
 
-def test_the_wheel_has_the_recipes_and_the_template(tmp_path):
+def test_the_wheel_has_the_recipes_the_template_and_the_start_file(tmp_path):
     left_out = shutil.ignore_patterns(".*", "build", "experiments", "*.egg-info")
     source = shutil.copytree(ROOT, tmp_path / "source", ignore=left_out)
     pip = [sys.executable, "-m", "pip", "wheel", "--no-deps", "--no-build-isolation", "--no-index"]
@@ -88,3 +88,4 @@ def test_the_wheel_has_the_recipes_and_the_template(tmp_path):
     names = set(zipfile.ZipFile(next(tmp_path.glob("*.whl"))).namelist())
     recipes = {f"fairseq_ext/{p.relative_to(ROOT)}" for p in ROOT.glob("recipes/**/*.*")}
     assert names >= {*recipes, "fairseq_ext/evaluation/report.html"}
+    assert names >= {"fairseq_ext.start", "fairseq_ext_start.py"}

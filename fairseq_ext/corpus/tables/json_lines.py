@@ -37,7 +37,7 @@ def _records(path: Path, encoding: str) -> Iterator[tuple[int, dict[str, str]]]:
                 # Numbers stay as they are spelt.
                 record = json.loads(line, parse_int=str, parse_float=str, strict=False)
                 cells = dict(_leaves(record, "")) if isinstance(record, dict) else None
-            except (ValueError, RecursionError):
+            except ValueError, RecursionError:
                 cells = None
             if cells is None:
                 is_array = line.lstrip().startswith("[")

@@ -15,6 +15,8 @@ from fairseq_ext.evaluation.significance import estimates
 from fairseq_ext.text.languages import Pair
 from fairseq_ext.workflow.studies.markdown import Rows, table_lines
 from fairseq_ext.workflow.studies.study import Study
+lazy from fairseq_ext.evaluation.amfm import amfm_metrics
+lazy from fairseq_ext.evaluation.identification import Identifier
 
 _EACH = "{xx}"  # a row or a word with this stands once for each language
 _SIGNIFICANT = 0.05
@@ -84,8 +86,6 @@ class Wat21(Study):
 
     @functools.cached_property
     def _amfm(self) -> dict[str, Metric]:
-        from fairseq_ext.evaluation.amfm import amfm_metrics
-
         corpus = Corpus(self.folder / "corpus")
         return amfm_metrics(corpus.files_in(self.pairs[0].target, ["train"]))
 
@@ -98,8 +98,6 @@ class Wat21(Study):
         first = next(iter(places.values()))
         identifier: Any = None
         if "wrong_language" in names:
-            from fairseq_ext.evaluation.identification import Identifier
-
             identifier = Identifier(self.folder / self.needs(first[0])[0])
         scorers = {}
         for pair in (

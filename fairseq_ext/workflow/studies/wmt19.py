@@ -81,7 +81,7 @@ class Wmt19(Study):
         ]
         for (label, (system, *paper)), seeds, test in zip(systems, counts, tests, strict=True):
             bleu, chrf = (
-                _spread([metric.value(each[name].sum(0)) for each in seeds])
+                _spread([metric.value(each[name].sum(0).tolist()) for each in seeds])
                 for name, metric in scorer.metrics.items()
             )
             runs = [run for place in self.places(system) for run in self.runs_of(place)]
