@@ -24,8 +24,11 @@ locked() {
   awk -v wanted="$1" '/^[a-z]/ { fairseq = /^fairseq-fixed==/ } fairseq == wanted' requirements.lock
 }
 
-holds 'sys.version_info >= (3, 15)' ||
+is_current='sys.version_info >= (3, 15)'
+holds "$is_current" ||
   fail "$python is not Python 3.15 or later. Name one: make PYTHON=python3.15 ..."
+[[ ! -x $venv/bin/python ]] || python=$venv/bin/python holds "$is_current" ||
+  fail "$venv was made with a Python older than 3.15. Remove that folder, and run this again."
 
 build=$("$python" -c 'import sysconfig; print(sysconfig.get_config_var("SOABI"))')
 wheels=${XDG_CACHE_HOME:-$HOME/.cache}/fairseq-ext/$build-${torch/==/-}
