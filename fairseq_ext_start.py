@@ -6,10 +6,10 @@ that is in memory already.
 """
 
 import sys
-from collections.abc import Callable, Sequence
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
-from types import ModuleType, NoneType
 lazy import dataclasses
+lazy from collections.abc import Callable, Sequence
+lazy from types import ModuleType, NoneType
 lazy from typing import Any, Union, get_args, get_origin
 lazy from unittest import mock
 

@@ -12,7 +12,7 @@ fail() {
 }
 
 holds() {
-  "$python" -c "import importlib.util, os, sys, sysconfig; sys.exit(not ($1))"
+  "$python" -c "import os, sys, sysconfig; sys.exit(not ($1))"
 }
 
 pip() {

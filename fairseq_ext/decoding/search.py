@@ -125,7 +125,8 @@ def beam_search(
         best, rows, words = _best(chances, usable, so_far, beam + width)
         rows += torch.arange(len(alive), device=device)[:, None] * width
         ends = (words == EOS) & best.isfinite()
-        scores = best / (step + 1) ** length_penalty
+        divisor = (step + 1) ** length_penalty
+        scores = best / divisor
         ending = ends & ((ends.cumsum(1) <= wanted[:, None]) | (scores > records[alive, None]))
         ending = ending[:, :beam]
         if ending.any():
@@ -138,13 +139,13 @@ def beam_search(
                 best[owners, ranks].tolist(),
                 strict=True,
             ):
-                score = total / (step + 1) ** length_penalty
+                score = total / divisor
                 results[sentence].append(Hypothesis([*prefix, EOS], [*sums, total], score))
             wanted = wanted - ending.sum(1)
             records.scatter_reduce_(0, alive[owners], scores[owners, ranks], "amax")
 
         leader, record = best.masked_fill(ends, -torch.inf).amax(1), records[alive]
-        is_open = ((wanted > 0) | (leader / (step + 1) ** length_penalty > record)) & ~at_limit
+        is_open = ((wanted > 0) | (leader / divisor > record)) & ~at_limit
         if best_only:
             is_open &= leader / divisors[alive] > record
         going = is_open.nonzero()[:, 0]
